@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.24)
+project(gpubench VERSION 0.1.0 LANGUAGES C DESCRIPTION "Multi-GPU benchmark and throughput harness")
+
+option(GB_CUDA "Build the GPU kernels if nvcc is there" ON)
+option(GB_WERROR "Treat warnings in the source (not the tests) as errors" OFF)
+option(BUILD_TESTING "Build the tests" OFF)
+set(GB_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+add_compile_definitions(_GNU_SOURCE GB_VERSION="${PROJECT_VERSION}")
+
+include(cmake/Cuda.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Flags.cmake)
+
+add_subdirectory(common)
+add_subdirectory(kernels)
+add_subdirectory(results)
+add_subdirectory(harness)
+add_subdirectory(bench)
+include(cmake/Package.cmake OPTIONAL)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

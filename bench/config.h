@@ -1,0 +1,47 @@
+/* The command line, parsed. bench/options.c has a row for each field. Text that was not given is NULL. */
+#ifndef GB_BENCH_CONFIG_H
+#define GB_BENCH_CONFIG_H
+
+#include <stdbool.h>
+
+#include "harness/command.h"
+
+enum {
+    GB_LIST_MAX = 64
+};
+
+struct gb_texts {
+    const char *items[GB_LIST_MAX];
+    int count;
+};
+
+/* Counts, or positions in an option's list of choices. */
+struct gb_numbers {
+    int items[GB_LIST_MAX];
+    int count;
+};
+
+struct gb_config {
+    /* What to measure. */
+    const char *devices, *kernels, *against, *input, *save;
+    struct gb_texts settings;
+    struct gb_numbers oversubscribe, sharing, scale, affinity;
+    int mps_percent, expect_devices, repeat, iterations, seed;
+    double duration_s, warmup_s, soak_s, timeout_s, wait_s;
+    struct gb_command command;
+    const char *metric_unit;
+
+    /* The gate. */
+    const char *baseline, *markdown, *junit;
+    double threshold_pct;
+    bool across_models;
+
+    /* Output. */
+    const char *csv, *json, *label, *output, *format;
+    bool strict, dry_run, quiet, verbose, uuids, no_telemetry, help, version;
+
+    char **files; /* the operands */
+    int file_count;
+};
+
+#endif

@@ -1,0 +1,29 @@
+/* A run: the devices that were selected, the plans carried out on them, and the records that came of it. */
+#ifndef GB_BENCH_RUN_H
+#define GB_BENCH_RUN_H
+
+#include "bench/config.h"
+#include "results/record.h"
+
+struct gb_run {
+    struct gb_machine machine;
+    struct gb_selection selection;
+    struct gb_records records;
+    int status; /* the exit status so far */
+};
+
+/* Takes the inventory and selects the devices. Close the run whether or not it fails. */
+int gb_run_open(struct gb_run *run, const struct gb_config *config, struct gb_error *err);
+
+/*
+ * Plans what `config` asks for, runs it, and records each trial as it ends; prints no table. A failed trial
+ * raises run->status and is no failure here. Further calls add rounds to the same run.
+ */
+int gb_run_measure(struct gb_run *run, const struct gb_config *config, struct gb_error *err);
+
+/* Writes --json, names the records file, and returns the exit status, or -1. */
+int gb_run_finish(struct gb_run *run, const struct gb_config *config, struct gb_error *err);
+
+void gb_run_close(struct gb_run *run);
+
+#endif

@@ -1,0 +1,14 @@
+find_package(Threads REQUIRED)
+
+# Makes the target gb::NAME from a header and a library, wherever CMake's search paths lead.
+function(gb_find_library name header)
+  find_path(GB_${name}_INCLUDE ${header} REQUIRED)
+  find_library(GB_${name}_LIBRARY ${name} REQUIRED)
+  add_library(gb::${name} UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(gb::${name} PROPERTIES
+    IMPORTED_LOCATION ${GB_${name}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${GB_${name}_INCLUDE})
+endfunction()
+
+gb_find_library(hwloc hwloc.h)
+gb_find_library(csv csv.h)
+gb_find_library(jansson jansson.h)

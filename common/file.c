@@ -1,0 +1,50 @@
+#include "common/file.h"
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/text.h"
+
+static int fail_to_write(const char *path, struct gb_error *err)
+{
+    return gb_fail(err, GB_CAUSE_USAGE, "cannot write %s: %s", path, strerror(errno ? errno : EIO));
+}
+
+int gb_draft_open(struct gb_draft *draft, const char *path, struct gb_error *err)
+{
+    *draft = (struct gb_draft){.stream = stdout, .path = "standard output"};
+    if (strcmp(path, "-") == 0)
+        return 0;
+    /* A link is followed, not replaced. */
+    if (!realpath(path, draft->path))
+        gb_copy_text(draft->path, sizeof draft->path, path);
+    struct stat old;
+    if (stat(path, &old) < 0 || S_ISREG(old.st_mode))
+        snprintf(draft->temporary, sizeof draft->temporary, "%s.%d.part", draft->path, (int)getpid());
+    draft->stream = fopen(*draft->temporary ? draft->temporary : path, "we");
+    return draft->stream ? 0 : fail_to_write(path, err);
+}
+
+int gb_draft_commit(struct gb_draft *draft, struct gb_error *err)
+{
+    bool written = fflush(draft->stream) == 0 && !ferror(draft->stream);
+    if (written && *draft->temporary)
+        written = fsync(fileno(draft->stream)) == 0 && rename(draft->temporary, draft->path) == 0;
+    int status = written ? 0 : fail_to_write(draft->path, err);
+    gb_draft_discard(draft);
+    return status;
+}
+
+void gb_draft_discard(struct gb_draft *draft)
+{
+    if (!draft->stream || draft->stream == stdout)
+        return;
+    fclose(draft->stream);
+    draft->stream = NULL;
+    if (*draft->temporary)
+        unlink(draft->temporary);
+}

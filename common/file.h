@@ -1,0 +1,25 @@
+/* Writing a file whole or not at all, so that a failure loses nothing that was there. */
+#ifndef GB_COMMON_FILE_H
+#define GB_COMMON_FILE_H
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "common/error.h"
+
+struct gb_draft {
+    FILE *stream;
+    char path[PATH_MAX];
+    char temporary[PATH_MAX]; /* "" when writing in place: standard output, a pipe or a device */
+};
+
+/* "-" is standard output. Failures here and in gb_draft_commit have GB_CAUSE_USAGE. */
+int gb_draft_open(struct gb_draft *draft, const char *path, struct gb_error *err);
+
+/* Closes the stream, reports any earlier failure to write to it, and puts the file in place. */
+int gb_draft_commit(struct gb_draft *draft, struct gb_error *err);
+
+/* Leaves the old file as it was. Does nothing after a commit. */
+void gb_draft_discard(struct gb_draft *draft);
+
+#endif

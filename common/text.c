@@ -1,0 +1,81 @@
+#include "common/text.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+void gb_copy_text(char *to, size_t size, const char *from)
+{
+    snprintf(to, size, "%s", from);
+}
+
+void gb_append(char *text, size_t size, const char *separator, const char *format, ...)
+{
+    size_t used = strlen(text);
+    if (used > 0) {
+        gb_copy_text(text + used, size - used, separator);
+        used = strlen(text);
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text + used, size - used, format, arguments);
+    va_end(arguments);
+}
+
+bool gb_pair_text(const char *pairs, const char *key, char *value, size_t size)
+{
+    size_t key_length = strlen(key);
+    for (const char *at = pairs; at && *at; at += strspn(at, " ")) {
+        size_t length = strcspn(at, " ");
+        if (length > key_length && at[key_length] == '=' && strncasecmp(at, key, key_length) == 0) {
+            snprintf(value, size, "%.*s", (int)(length - key_length - 1), at + key_length + 1);
+            return true;
+        }
+        at += length;
+    }
+    return false;
+}
+
+double gb_pair_number(const char *pairs, const char *key)
+{
+    char value[64];
+    if (!gb_pair_text(pairs, key, value, sizeof value))
+        return NAN;
+    char *end;
+    double number = strtod(value, &end);
+    return end == value || *end ? NAN : number;
+}
+
+bool gb_next_item(const char **cursor, char separator, char *item, size_t size)
+{
+    if (!*cursor)
+        return false;
+    const char *start = *cursor;
+    const char *end = strchrnul(start, separator);
+    *cursor = *end ? end + 1 : NULL;
+    while (start < end && *start == ' ')
+        start++;
+    while (end > start && end[-1] == ' ')
+        end--;
+    snprintf(item, size, "%.*s", (int)(end - start), start);
+    return true;
+}
+
+int gb_find_word(const char *const *words, const char *word)
+{
+    for (int i = 0; words[i]; i++)
+        if (strcasecmp(words[i], word) == 0)
+            return i;
+    return -1;
+}
+
+const char *gb_join_words(const char *const *words, char *text, size_t size)
+{
+    text[0] = '\0';
+    for (; *words; words++)
+        gb_append(text, size, ", ", "%s", *words);
+    return text;
+}

@@ -1,0 +1,6 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+if(NOT GB_HAVE_CUDA)
+  list(FILTER sources EXCLUDE REGEX "/harness/cuda/")
+endif()
+gb_add_library(gb_harness ${sources})
+target_link_libraries(gb_harness PUBLIC gb_kernels gb_results gb::hwloc Threads::Threads ${CMAKE_DL_LIBS})

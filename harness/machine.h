@@ -1,0 +1,22 @@
+/* The devices of this host. Taking the inventory makes no context, and calls no driver in this process. */
+#ifndef GB_HARNESS_MACHINE_H
+#define GB_HARNESS_MACHINE_H
+
+#include "harness/device.h"
+
+struct gb_machine {
+    struct gb_device *gpus; /* in CUDA's order */
+    int gpu_count;
+    struct gb_error
+        no_gpu; /* when gpu_count is 0: no CUDA in the build, no driver, an old one, or no device */
+    struct gb_device *cpus; /* the cores that we were started on */
+    int cpu_count;
+    char driver[32], cuda[16]; /* "580.178.04", and the runtime's "13.0" */
+};
+
+/* Having no GPU is no failure. With `with_gpus` false no driver is asked. */
+int gb_machine_survey(struct gb_machine *machine, bool with_gpus, double timeout_s, struct gb_error *err);
+
+void gb_machine_free(struct gb_machine *machine);
+
+#endif

@@ -1,0 +1,13 @@
+/* The built-in kernels. The list itself is one line of kernels/CMakeLists.txt. */
+#ifndef GB_KERNELS_REGISTRY_H
+#define GB_KERNELS_REGISTRY_H
+
+#include "kernels/kernel.h"
+
+/* In the order of the standard suite; NULL-terminated. */
+extern const struct gb_kernel *const gb_kernels[];
+
+/* By name or alias, whatever the letter case. NULL, with the valid names in `err`, if there is none. */
+const struct gb_kernel *gb_kernel_find(const char *name, struct gb_error *err);
+
+#endif

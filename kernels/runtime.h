@@ -1,0 +1,60 @@
+/* What a kind of device provides beneath a job. The harness has one for CPU cores and one for CUDA. */
+#ifndef GB_KERNELS_RUNTIME_H
+#define GB_KERNELS_RUNTIME_H
+
+#include "kernels/kernel.h"
+
+enum {
+    GB_BATCH_MAX = 256,          /* iterations enqueued between two waits */
+    GB_MARKS = 3 * GB_BATCH_MAX, /* two batches in flight, and the one before them */
+    GB_DIGEST_SLOTS = GB_MARKS,
+};
+
+/* Where a job runs. */
+struct gb_target {
+    int ordinal;      /* CUDA's number for the device in this process; -1 for a CPU core */
+    int peer_ordinal; /* -1 for none */
+    void *partition;  /* a green context to run in, or NULL */
+    int sms;          /* those of the partition */
+};
+
+/* Every call comes from the thread that opened the job. */
+struct gb_runtime {
+    int batches_in_flight;
+
+    /* Sets the job's context, stream and traits. */
+    int (*open)(struct gb_job *, const struct gb_target *, struct gb_error *);
+    /* Safe after a failed open. */
+    void (*close)(struct gb_job *);
+
+    /* Fills in buffer->data. Host memory is not asked for here. */
+    int (*alloc)(struct gb_job *, struct gb_buffer *, struct gb_error *);
+    void (*release)(struct gb_job *, const struct gb_buffer *);
+
+    /* These enqueue. */
+    int (*copy)(struct gb_job *, const struct gb_copy *, int count, struct gb_error *);
+    int (*iterate)(struct gb_job *, const struct gb_backend *, struct gb_error *);
+    int (*poison)(struct gb_job *, struct gb_error *);
+    int (*digest)(struct gb_job *, int slot, struct gb_error *);
+    int (*mark)(struct gb_job *, int mark, struct gb_error *);
+
+    /* These wait without spinning. */
+    int (*wait)(struct gb_job *, struct gb_error *);
+    int (*wait_for_mark)(struct gb_job *, int mark, struct gb_error *);
+
+    /* These read what has completed. */
+    int (*between_marks)(struct gb_job *, int from, int to, double *elapsed_s, struct gb_error *);
+    uint64_t (*digest_in)(struct gb_job *, int slot);
+};
+
+/* Zeroed, page-aligned host memory under the calling thread's memory policy. */
+int gb_host_alloc(struct gb_buffer *buffer, struct gb_error *err);
+void gb_host_release(const struct gb_buffer *buffer);
+
+/* Releases all that gb_job_alloc made. */
+void gb_job_free_all(struct gb_job *job);
+
+/* The bytes of one kind that the job holds now. */
+size_t gb_job_held_bytes(const struct gb_job *job, enum gb_memory memory);
+
+#endif

@@ -1,0 +1,15 @@
+/* What people read: the cards, the tables and the verdicts, from records alone. */
+#ifndef GB_RESULTS_SHOW_H
+#define GB_RESULTS_SHOW_H
+
+#include <stdio.h>
+
+#include "results/record.h"
+
+/* Uses colour when `out` is a terminal and NO_COLOR is unset or empty. The caller checks the stream. */
+int gb_show(const struct gb_records *records, FILE *out, struct gb_error *err);
+
+/* How many cards a soak in these records found a problem with. */
+int gb_soak_problems(const struct gb_records *records);
+
+#endif

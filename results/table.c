@@ -1,0 +1,158 @@
+#include "results/table.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/text.h"
+
+enum {
+    GAP = 2
+};
+
+void gb_print_toned(FILE *out, enum gb_tone tone, const char *text)
+{
+    static const char *const codes[] = {
+        [GB_TONE_STRONG] = "1", [GB_TONE_GOOD] = "32", [GB_TONE_WARNING] = "33", [GB_TONE_BAD] = "1;31"};
+    const char *no_colour = getenv("NO_COLOR");
+    bool colour = tone != GB_TONE_PLAIN && !(no_colour && *no_colour) && isatty(fileno(out));
+    if (colour)
+        fprintf(out, "\033[%sm", codes[tone]);
+    for (; *text; text++)
+        fputc((unsigned char)*text < ' ' || *text == 127 ? ' ' : *text, out);
+    if (colour)
+        fputs("\033[0m", out);
+}
+
+size_t gb_text_width(const char *text)
+{
+    size_t width = 0;
+    for (; *text; text++)
+        width += (*text & 0xc0) != 0x80;
+    return width;
+}
+
+static bool make_room(struct gb_table *table)
+{
+    if (table->count < table->capacity)
+        return true;
+    size_t capacity = 2 * table->capacity + 64;
+    struct gb_cell *cells = reallocarray(table->cells, capacity, sizeof *cells);
+    if (!cells)
+        return false;
+    table->cells = cells;
+    table->capacity = capacity;
+    return true;
+}
+
+void gb_table_cell(struct gb_table *table, const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    table->failed = table->failed || !make_room(table) || vasprintf(&text, format, arguments) < 0;
+    va_end(arguments);
+    if (!table->failed)
+        table->cells[table->count++] = (struct gb_cell){.text = text};
+}
+
+void gb_table_number(struct gb_table *table, const char *format, double value)
+{
+    gb_table_cell(table, isnan(value) ? "" : format, value);
+}
+
+void gb_table_tone(struct gb_table *table, enum gb_tone tone)
+{
+    if (!table->failed)
+        table->cells[table->count - 1].tone = tone;
+}
+
+void gb_table_column(struct gb_table *table, const char *heading, bool right)
+{
+    gb_table_cell(table, "%s", heading);
+    gb_table_tone(table, GB_TONE_STRONG);
+    if (!table->failed)
+        table->cells[table->columns++].right = right;
+}
+
+void gb_table_start(struct gb_table *table, const char *headings)
+{
+    *table = (struct gb_table){0};
+    char heading[GB_PAGE_WIDTH];
+    while (gb_next_item(&headings, '|', heading, sizeof heading))
+        gb_table_column(table, heading + (*heading == '>'), *heading == '>');
+}
+
+/* Zero for a column that is not used. */
+static size_t column_width(const struct gb_table *table, size_t column)
+{
+    if (!gb_table_uses(table, column))
+        return 0;
+    size_t widest = 0;
+    for (size_t i = column; i < table->count; i += table->columns) {
+        size_t width = gb_text_width(table->cells[i].text);
+        widest = width > widest ? width : widest;
+    }
+    return widest;
+}
+
+bool gb_table_uses(const struct gb_table *table, size_t column)
+{
+    for (size_t i = table->columns + column; i < table->count; i += table->columns)
+        if (*table->cells[i].text)
+            return true;
+    return false;
+}
+
+/* Blanks are owed until text follows them, so that no line ends in one. */
+static void print_row(const struct gb_table *table, size_t first, const size_t *widths, bool folded,
+                      FILE *out)
+{
+    size_t owed = folded ? GAP : 0;
+    if (folded && first > 0 && *table->cells[first].text) {
+        gb_print_toned(out, table->cells[first].tone, table->cells[first].text);
+        fputc('\n', out);
+    }
+    for (size_t column = folded; column < table->columns && first + column < table->count; column++) {
+        const struct gb_cell *cell = &table->cells[first + column];
+        if (widths[column] == 0)
+            continue;
+        size_t spare = widths[column] - gb_text_width(cell->text);
+        size_t before = table->cells[column].right ? spare : 0;
+        owed += before;
+        if (*cell->text) {
+            fprintf(out, "%*s", (int)owed, "");
+            gb_print_toned(out, cell->tone, cell->text);
+            owed = 0;
+        }
+        owed += spare - before + GAP;
+    }
+    fputc('\n', out);
+}
+
+int gb_table_print(const struct gb_table *table, FILE *out, struct gb_error *err)
+{
+    size_t *widths = table->failed ? NULL : calloc(table->columns, sizeof *widths);
+    if (!widths)
+        return gb_fail(err, GB_CAUSE_MEMORY, "out of host memory for a table");
+    size_t total = 0;
+    for (size_t column = 0; column < table->columns; column++) {
+        widths[column] = column_width(table, column);
+        total += widths[column] ? widths[column] + GAP : 0;
+    }
+    bool folded = table->folds && total > GB_PAGE_WIDTH + GAP;
+    for (size_t first = 0; total > 0 && first < table->count; first += table->columns)
+        print_row(table, first, widths, folded, out);
+    free(widths);
+    return 0;
+}
+
+void gb_table_free(struct gb_table *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        free(table->cells[i].text);
+    free(table->cells);
+    *table = (struct gb_table){0};
+}

@@ -4,7 +4,15 @@
 
 #include "results/record.h"
 
-/* Adds the rows of a file, or of every .csv file in a folder. */
+/* What is beyond these is refused, by the reader and by the writer. */
+enum {
+    GB_CSV_MAX_FILE_BYTES = 1 << 30,
+    GB_CSV_MAX_CELL_BYTES = 32767, /* what a spreadsheet's cell holds */
+    GB_CSV_MAX_COLUMNS = 1024,
+    GB_CSV_MAX_ROWS = 4000000, /* in one list of records */
+};
+
+/* Adds the rows of a file, or of every .csv file in a folder. "-" is standard input. */
 int gb_csv_read(const char *path, struct gb_records *records, struct gb_error *err);
 
 struct gb_csv_writer;

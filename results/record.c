@@ -5,6 +5,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define TEXT(name) {#name, GB_COLUMN_TEXT, offsetof(struct gb_record, name)},
+#define WHOLE(name) {#name, GB_COLUMN_WHOLE, offsetof(struct gb_record, name)},
+#define REAL(name) {#name, GB_COLUMN_REAL, offsetof(struct gb_record, name)},
+const struct gb_column gb_columns[GB_COLUMN_COUNT] = {GB_COLUMNS(TEXT, WHOLE, REAL)};
+
+const char *gb_record_text(const struct gb_record *row, int column)
+{
+    return *(const char *const *)((const char *)row + gb_columns[column].offset);
+}
+
+double gb_record_number(const struct gb_record *row, int column)
+{
+    return *(const double *)((const char *)row + gb_columns[column].offset);
+}
+
 struct gb_record gb_record_blank(void)
 {
 #define EMPTY(name) .name = "",
@@ -31,10 +46,18 @@ const char *gb_records_keep(struct gb_records *records, const char *text)
     return NULL;
 }
 
+/* Most cells repeat the one above, which saves the search. */
+static const char *keep_below(struct gb_records *records, const char *text, const char *above)
+{
+    return above && strcmp(text, above) == 0 ? above : gb_records_keep(records, text);
+}
+
 int gb_records_add(struct gb_records *records, const struct gb_record *row, struct gb_error *err)
 {
+    static const struct gb_record none;
+    const struct gb_record *last = records->count ? &records->rows[records->count - 1] : &none;
     struct gb_record copy = *row;
-#define KEEP(name) &&(copy.name = gb_records_keep(records, copy.name))
+#define KEEP(name) &&(copy.name = keep_below(records, copy.name, last->name))
 #define SKIP(name)
     if (!(1 GB_COLUMNS(KEEP, SKIP, SKIP)))
         return gb_fail(err, GB_CAUSE_MEMORY, "out of host memory for records");

@@ -7,7 +7,8 @@
 #include "common/error.h"
 
 enum {
-    GB_RECORD_FORMAT = 1
+    GB_RECORD_FORMAT = 1,
+    GB_RECORD_DIGITS = 10, /* the significant digits that files keep of a REAL */
 };
 
 /*
@@ -88,6 +89,31 @@ struct gb_record {
 #undef GB_TEXT_FIELD
 #undef GB_NUMBER_FIELD
 };
+
+/* A column's position in gb_columns: GB_COLUMN_format, GB_COLUMN_run_id, ... */
+enum {
+#define GB_POSITION(name) GB_COLUMN_##name,
+    GB_COLUMNS(GB_POSITION, GB_POSITION, GB_POSITION) GB_COLUMN_COUNT
+#undef GB_POSITION
+};
+
+enum gb_column_type {
+    GB_COLUMN_TEXT,
+    GB_COLUMN_WHOLE,
+    GB_COLUMN_REAL,
+};
+
+struct gb_column {
+    const char *name;
+    enum gb_column_type type;
+    size_t offset;
+};
+
+extern const struct gb_column gb_columns[GB_COLUMN_COUNT];
+
+/* A cell by its column's position. The caller knows the column's type. */
+const char *gb_record_text(const struct gb_record *row, int column);
+double gb_record_number(const struct gb_record *row, int column);
 
 /* Every cell unknown but `format`. */
 struct gb_record gb_record_blank(void);

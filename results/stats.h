@@ -12,7 +12,7 @@ double gb_variance(const double *values, size_t count);
 /* Sorts `values`. NaN from none. */
 double gb_median(double *values, size_t count);
 
-/* P(T <= t) for Student's t, and its inverse. The degrees of freedom need not be whole. */
+/* P(T <= t) for Student's t, and its inverse. The degrees of freedom may be fractional or infinite. */
 double gb_t_probability(double t, double freedom);
 double gb_t_quantile(double probability, double freedom);
 

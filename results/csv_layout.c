@@ -1,0 +1,102 @@
+#include "results/csv_layout.h"
+
+#include <string.h>
+
+#include "results/csv_cell.h"
+
+/* A line that names this many of our columns is a header; what stands above it is a title. */
+enum {
+    HEADER_NAMES = 3
+};
+
+void gb_csv_layout_init(struct gb_csv_layout *layout)
+{
+    *layout = (struct gb_csv_layout){
+        .separator = ',', .decimal_mark = '.', .line_break = "\n", .count = GB_COLUMN_COUNT};
+    for (int i = 0; i < GB_COLUMN_COUNT; i++)
+        layout->columns[i] = layout->positions[i] = i;
+}
+
+bool gb_csv_is_header(const struct gb_csv_line *line)
+{
+    int names = 0;
+    for (int i = 0; i < line->count && names < HEADER_NAMES; i++)
+        names += gb_cell_column(line->cells[i]) >= 0;
+    return names == HEADER_NAMES;
+}
+
+int gb_csv_layout_set_header(struct gb_csv_layout *layout, const struct gb_csv_line *line,
+                             struct gb_error *err)
+{
+    for (int i = 0; i < GB_COLUMN_COUNT; i++)
+        layout->positions[i] = -1;
+    layout->count = line->count;
+    for (int i = 0; i < line->count; i++) {
+        int column = layout->columns[i] = gb_cell_column(line->cells[i]);
+        if (column < 0)
+            continue;
+        if (layout->positions[column] >= 0)
+            return gb_fail(err, GB_CAUSE_USAGE, "two columns are named '%s'; rename one",
+                           gb_columns[column].name);
+        layout->positions[column] = i;
+    }
+    return 0;
+}
+
+struct survey {
+    struct gb_csv_layout *layout;
+    bool saw_point, saw_comma;
+};
+
+static int survey_line(struct gb_csv_line *line, void *context, struct gb_error *err)
+{
+    struct survey *survey = context;
+    struct gb_csv_layout *layout = survey->layout;
+    if (!layout->count)
+        return gb_csv_is_header(line) ? gb_csv_layout_set_header(layout, line, err) : 0;
+    for (int i = 0; i < line->count && i < layout->count; i++) {
+        double value;
+        if (layout->columns[i] < 0 || gb_columns[layout->columns[i]].type == GB_COLUMN_TEXT ||
+            gb_cell_number(line->cells[i], 0, &value) != GB_NUMBER_READ)
+            continue;
+        char mark = gb_cell_decimal_mark(line->cells[i]);
+        survey->saw_point |= mark == '.';
+        survey->saw_comma |= mark == ',';
+    }
+    return 0;
+}
+
+/* A fault in the lines is left for the reading itself to report. */
+static struct survey try_separator(struct gb_csv_layout *layout, char separator, const char *head,
+                                   size_t bytes)
+{
+    *layout = (struct gb_csv_layout){.separator = separator};
+    struct survey survey = {.layout = layout};
+    struct gb_csv_lines lines;
+    struct gb_error ignored;
+    if (gb_csv_lines_open(&lines, separator, survey_line, &survey, &ignored) == 0 &&
+        gb_csv_lines_feed(&lines, head, bytes) == 0)
+        gb_csv_lines_finish(&lines);
+    gb_csv_lines_close(&lines);
+    return survey;
+}
+
+int gb_csv_layout_detect(struct gb_csv_layout *layout, const char *head, size_t bytes, struct gb_error *err)
+{
+    for (const char *separator = ",;\t|"; *separator; separator++) {
+        struct survey survey = try_separator(layout, *separator, head, bytes);
+        if (!layout->count)
+            continue;
+        layout->count = 0;
+        layout->line_break = memmem(head, bytes, "\r\n", 2) ? "\r\n" : "\n";
+        if (survey.saw_point != survey.saw_comma)
+            layout->decimal_mark = survey.saw_point ? '.' : ',';
+        else if (*separator == ',')
+            layout->decimal_mark = '.';
+        return 0;
+    }
+    if (bytes == 0)
+        return gb_fail(err, GB_CAUSE_USAGE, "the file is empty");
+    return gb_fail(err, GB_CAUSE_USAGE,
+                   "not a gpubench records file: no header names kernel, status and throughput");
+}

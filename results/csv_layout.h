@@ -1,0 +1,34 @@
+/* How one records file is laid out, which the reader finds and the writer follows. */
+#ifndef GB_RESULTS_CSV_LAYOUT_H
+#define GB_RESULTS_CSV_LAYOUT_H
+
+#include "results/csv_lines.h"
+
+struct gb_csv_layout {
+    char separator;
+    char decimal_mark; /* 0 if the file does not show it */
+    const char *line_break;
+    int count;                       /* of the file's columns; 0 before the header */
+    int columns[GB_CSV_MAX_COLUMNS]; /* each one's position in gb_columns, or -1 */
+    int positions[GB_COLUMN_COUNT];  /* the inverse */
+    bool torn;                       /* the last line was cut short */
+    size_t torn_at_bytes;            /* where that line starts */
+};
+
+/* That of a new file. */
+void gb_csv_layout_init(struct gb_csv_layout *layout);
+
+/* Finds the separator, decimal mark and line break from the start of a file. Fails if it has no header. */
+int gb_csv_layout_detect(struct gb_csv_layout *layout, const char *head, size_t bytes, struct gb_error *err);
+
+bool gb_csv_is_header(const struct gb_csv_line *line);
+
+int gb_csv_layout_set_header(struct gb_csv_layout *layout, const struct gb_csv_line *line,
+                             struct gb_error *err);
+
+/* Reads a file from where the stream stands. With `records` NULL it only checks the rows, and warns of none.
+ */
+int gb_csv_scan(FILE *stream, const char *name, struct gb_csv_layout *layout, struct gb_records *records,
+                struct gb_error *err);
+
+#endif

@@ -1,0 +1,97 @@
+#include "results/escape.h"
+
+#include <ctype.h>
+#include <stdbool.h>
+#include <string.h>
+
+struct character {
+    char bytes[5];
+};
+
+/* Decodes one UTF-8 sequence and returns its length, or 0 if it is not a character that XML allows. */
+static int decode(const unsigned char *text, unsigned *code)
+{
+    static const unsigned least[] = {0, 0, 0x80, 0x800, 0x10000};
+    *code = *text;
+    if (*text < 0x80)
+        return 1;
+    if (*text < 0xc0 || *text > 0xf4)
+        return 0;
+    int length = 2 + (*text >= 0xe0) + (*text >= 0xf0);
+    *code &= 0x7fU >> length;
+    for (int i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        *code = *code << 6 | (text[i] & 0x3f);
+    }
+    bool excluded = (*code >= 0xd800 && *code <= 0xdfff) || *code == 0xfffe || *code == 0xffff;
+    return *code < least[length] || *code > 0x10ffff || excluded ? 0 : length;
+}
+
+/* Takes the next character, or a stand-in that is no longer than it. */
+static struct character take(const char **text)
+{
+    unsigned code;
+    int length = decode((const unsigned char *)*text, &code);
+    struct character taken = {"?"};
+    if (length && (code < 0x20 || (code >= 0x7f && code < 0xa0)))
+        taken.bytes[0] = ' ';
+    else
+        memcpy(taken.bytes, *text, length);
+    *text += length ? length : 1;
+    return taken;
+}
+
+void gb_put_xml(FILE *out, const char *text)
+{
+    static const char special[] = "&<>\"'";
+    static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
+    while (*text) {
+        struct character next = take(&text);
+        const char *found = strchr(special, next.bytes[0]);
+        fputs(found ? entities[found - special] : next.bytes, out);
+    }
+}
+
+void gb_put_markdown(FILE *out, const char *text)
+{
+    for (const char *at = text; *at;) {
+        bool opens_block = at == text && strchr("-+=", *at) && !isdigit((unsigned char)at[1]);
+        struct character next = take(&at);
+        /* Not every dialect takes a backslash before these three. */
+        if (strchr("&<>", next.bytes[0]))
+            gb_put_xml(out, next.bytes);
+        else
+            fprintf(out, "%s%s", opens_block || strchr("\\`*_[]|~#!$@", next.bytes[0]) ? "\\" : "",
+                    next.bytes);
+    }
+}
+
+void gb_put_terminal(FILE *out, const char *text)
+{
+    while (*text)
+        fputs(take(&text).bytes, out);
+}
+
+char *gb_printable(char *to, size_t size, const char *from)
+{
+    size_t used = 0;
+    while (*from) {
+        struct character next = take(&from);
+        size_t length = strlen(next.bytes);
+        if (used + length >= size)
+            break;
+        memcpy(to + used, next.bytes, length);
+        used += length;
+    }
+    to[used] = '\0';
+    return to;
+}
+
+int gb_text_width(const char *text)
+{
+    int width = 0;
+    for (; *text; width++)
+        take(&text);
+    return width;
+}

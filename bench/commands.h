@@ -1,8 +1,24 @@
-/* The subcommands. Each returns an exit status, or -1 with `err` filled for main to print. */
+/* The subcommands. Each returns an exit status, or -1 with `err` filled to be printed. */
 #ifndef GB_BENCH_COMMANDS_H
 #define GB_BENCH_COMMANDS_H
 
 #include "bench/config.h"
+
+struct gb_subcommand {
+    const char *name;
+    const char *operands; /* as the usage line shows them */
+    const char *summary;
+    unsigned use; /* an enum gb_option_use */
+    bool takes_files;
+    int (*run)(const struct gb_config *, struct gb_error *);
+};
+
+/* `run` is the first. Ends with a row that has no name. */
+extern const struct gb_subcommand gb_subcommands[];
+
+/* The whole program: plays a child's role, or parses the words and runs a subcommand. Returns the exit
+ * status. */
+int gb_dispatch(int argc, char **argv);
 
 int gb_run_command(const struct gb_config *config, struct gb_error *err);
 int gb_devices_command(const struct gb_config *config, struct gb_error *err);

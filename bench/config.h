@@ -19,8 +19,15 @@ struct gb_texts {
 struct gb_numbers {
     int items[GB_LIST_MAX];
     int count;
+    bool named; /* the user listed them, rather than `all` or nothing */
 };
 
+enum gb_scale {
+    GB_SCALE_WEAK,
+    GB_SCALE_STRONG,
+};
+
+/* A number that was not given is 0, except for warmup_s, which is then -1. */
 struct gb_config {
     /* What to measure. */
     const char *devices, *kernels, *against, *input, *save;

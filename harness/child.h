@@ -43,6 +43,9 @@ bool gb_send(int socket, const void *message, size_t bytes);
 /* Returns the message's size, 0 if the other end has gone, or -1 when `timeout_s` or a signal came first. */
 ssize_t gb_receive(int socket, void *message, size_t capacity, double timeout_s);
 
+/* In a child: plays the role and returns the exit status, or -1 if there is no such role. */
+int gb_child_main(const char *role);
+
 /* The roles. Each returns the child's exit status. */
 int gb_worker_main(void);
 int gb_inventory_main(void);

@@ -21,4 +21,7 @@ target_link_libraries(gb_kernels PUBLIC gb_common)
 # The CUDA tables: *.cu, and the *_cuda.c that drive them. The stand-in driver replaces this library whole.
 if(GB_HAVE_CUDA)
   gb_add_library(gb_kernels_cuda ${device_sources})
+  if(CMAKE_CUDA_ARCHITECTURES MATCHES "-real$")
+    target_compile_definitions(gb_kernels_cuda PRIVATE GB_NO_PTX)
+  endif()
 endif()

@@ -87,6 +87,15 @@ size_t gb_job_held_bytes(const struct gb_job *job, enum gb_memory memory)
     return bytes;
 }
 
+const struct gb_buffer *gb_job_largest_held(const struct gb_job *job, enum gb_memory memory)
+{
+    const struct gb_buffer *largest = NULL;
+    for (const struct gb_allocation *held = job->allocations; held; held = held->next)
+        if (held->buffer.memory == memory && (!largest || held->buffer.bytes > largest->bytes))
+            largest = &held->buffer;
+    return largest;
+}
+
 void gb_job_add_output(struct gb_job *job, enum gb_memory memory, void *data, size_t bytes)
 {
     assert(job->output_count < GB_MAX_OUTPUTS && (uintptr_t)data % 8 == 0);

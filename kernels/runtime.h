@@ -4,11 +4,23 @@
 
 #include "kernels/kernel.h"
 
+/* Marks come in groups of GB_BATCH_MAX. The last of a group ends a batch, and only it is ever waited for. */
 enum {
     GB_BATCH_MAX = 256,          /* iterations enqueued between two waits */
     GB_MARKS = 3 * GB_BATCH_MAX, /* two batches in flight, and the one before them */
     GB_DIGEST_SLOTS = GB_MARKS,
 };
+
+/* A NaN in every floating-point type, and no valid index. */
+enum {
+    GB_POISON_BYTE = 0xff
+};
+
+/* Numbers the words of a job's outputs apart, for its digest. */
+static inline uint64_t gb_first_word(int output)
+{
+    return (uint64_t)output << 48;
+}
 
 /* Where a job runs. */
 struct gb_target {
@@ -50,6 +62,9 @@ struct gb_runtime {
 /* Zeroed, page-aligned host memory under the calling thread's memory policy. */
 int gb_host_alloc(struct gb_buffer *buffer, struct gb_error *err);
 void gb_host_release(const struct gb_buffer *buffer);
+
+/* The largest of the job's allocations of one kind, or NULL. */
+const struct gb_buffer *gb_job_largest_held(const struct gb_job *job, enum gb_memory memory);
 
 /* Releases all that gb_job_alloc made. */
 void gb_job_free_all(struct gb_job *job);

@@ -1,0 +1,94 @@
+#include "bench/commands.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "bench/help.h"
+#include "bench/options.h"
+#include "common/text.h"
+
+#pragma weak gb_run_command
+#pragma weak gb_devices_command
+#pragma weak gb_doctor_command
+#pragma weak gb_show_command
+#pragma weak gb_compare_command
+#pragma weak gb_plot_command
+#pragma weak gb_report_command
+
+const struct gb_subcommand gb_subcommands[] = {
+    {"run", "[-- COMMAND ...]", "measure; with no options, the short standard suite on all GPUs", GB_FOR_RUN,
+     false, gb_run_command},
+    {"devices", "", "list the cards, without making a context on any", GB_FOR_DEVICES, false,
+     gb_devices_command},
+    {"kernels", "", "list the kernels and their parameters", GB_FOR_KERNELS, false, gb_kernels_command},
+    {"doctor", "", "measure for a few seconds and say what is wrong", GB_FOR_DOCTOR, false,
+     gb_doctor_command},
+    {"show", "FILE...", "tables and verdicts from saved records", GB_FOR_SHOW, true, gb_show_command},
+    {"compare", "BASE NEW", "the regression gate", GB_FOR_COMPARE, true, gb_compare_command},
+    {"plot", "FILE... -o FOLDER", "figures, by gnuplot", GB_FOR_PLOT, true, gb_plot_command},
+    {"report", "FILE... -o FILE.html", "one self-contained page", GB_FOR_REPORT, true, gb_report_command},
+    {0},
+};
+
+static const struct gb_subcommand *find_subcommand(const char *name, struct gb_error *err)
+{
+    char names[128] = "";
+    for (const struct gb_subcommand *command = gb_subcommands; command->name; command++) {
+        if (strcmp(command->name, name) == 0)
+            return command;
+        gb_append(names, sizeof names, ", ", "%s", command->name);
+    }
+    gb_describe(err, GB_CAUSE_USAGE, "unknown command '%s'; choose %s, or put your own program after --",
+                name, names);
+    return NULL;
+}
+
+static int run_subcommand(int argc, char **argv, struct gb_error *err)
+{
+    bool is_named = argc > 1 && argv[1][0] != '-';
+    const struct gb_subcommand *command = is_named ? find_subcommand(argv[1], err) : gb_subcommands;
+    struct gb_config config;
+    if (!command || gb_options_parse(argc - is_named, argv + is_named, command->use, &config, err) < 0)
+        return -1;
+    if (config.help)
+        gb_print_help(command);
+    else if (config.version)
+        gb_print_version();
+    else if (config.file_count > 0 && !command->takes_files)
+        return gb_fail(err, GB_CAUSE_USAGE, "unexpected argument '%s'; see gpubench %s --help",
+                       config.files[0], command->name);
+    else
+        return command->run(&config, err);
+    return GB_EXIT_OK;
+}
+
+static int play_role(const char *role, struct gb_error *err)
+{
+    if (strcmp(role, "manual") == 0) {
+        gb_print_manual();
+        return GB_EXIT_OK;
+    }
+    if (strcmp(role, "completion") == 0) {
+        gb_print_completion();
+        return GB_EXIT_OK;
+    }
+    int status = gb_child_main(role);
+    return status >= 0 ? status : gb_fail(err, GB_CAUSE_USAGE, "unknown role '%s'", role);
+}
+
+int gb_dispatch(int argc, char **argv)
+{
+    struct gb_error err;
+    bool has_role = argc == 3 && strcmp(argv[1], GB_ROLE_FLAG) == 0;
+    int status = has_role ? play_role(argv[2], &err) : run_subcommand(argc, argv, &err);
+    if (status < 0) {
+        gb_notice("%s", err.message);
+        return (int)gb_exit_for(err.cause);
+    }
+    errno = EIO;
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        gb_notice("cannot write standard output: %s", strerror(errno));
+        return status > GB_EXIT_USAGE ? status : GB_EXIT_USAGE;
+    }
+    return status;
+}

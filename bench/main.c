@@ -1,0 +1,6 @@
+#include "bench/commands.h"
+
+int main(int argc, char **argv)
+{
+    return gb_dispatch(argc, argv);
+}

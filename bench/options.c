@@ -1,0 +1,303 @@
+/* Reads options into a config, and writes a config's plan back as options. */
+#include "bench/options.h"
+
+#include <getopt.h>
+#include <string.h>
+#include <strings.h>
+
+#include "common/text.h"
+#include "common/units.h"
+
+enum {
+    MOST_OPTIONS = 64,
+    FIRST_ROW = 256, /* what getopt returns for row 0, clear of all letters */
+    OPERAND = 1,
+};
+
+static int refuse(const struct gb_option *option, const char *text, struct gb_error *err)
+{
+    char valid[256];
+    if (option->choices)
+        gb_join_words(option->choices, valid, sizeof valid);
+    else if (option->type == GB_OPTION_DURATION)
+        snprintf(valid, sizeof valid, "a time such as 500ms, 30s or 2h, from %g ms to %g days",
+                 1e3 * option->min, option->max / 86400);
+    else
+        snprintf(valid, sizeof valid, "a %snumber from %.0f to %.0f",
+                 option->type == GB_OPTION_REAL ? "" : "whole ", option->min, option->max);
+    return gb_fail(err, GB_CAUSE_USAGE, "--%s: '%s' is not valid; choose %s%s", option->name, text, valid,
+                   option->type == GB_OPTION_CHOICES ? ", or all" : "");
+}
+
+static int parse_number(const struct gb_option *option, const char *text, double *number,
+                        struct gb_error *err)
+{
+    if (option->choices) {
+        *number = gb_find_word(option->choices, text);
+        return *number < 0 ? refuse(option, text, err) : 0;
+    }
+    bool parsed = option->type == GB_OPTION_DURATION ? gb_parse_duration(text, number)
+                  : option->type == GB_OPTION_REAL   ? gb_parse_real(text, number)
+                                                     : gb_parse_count(text, number);
+    return parsed && *number >= option->min && *number <= option->max ? 0 : refuse(option, text, err);
+}
+
+/* Repeats are dropped, so no valid list overflows. */
+static int parse_list(const struct gb_option *option, const char *text, struct gb_numbers *list,
+                      struct gb_error *err)
+{
+    *list = (struct gb_numbers){0};
+    if (option->choices && strcasecmp(text, "all") == 0) {
+        for (; option->choices[list->count]; list->count++)
+            list->items[list->count] = list->count;
+        return 0;
+    }
+    list->named = text != option->fallback;
+    char item[128];
+    while (gb_next_item(&text, ',', item, sizeof item)) {
+        double number;
+        if (parse_number(option, item, &number, err) < 0)
+            return -1;
+        int at = 0;
+        while (at < list->count && list->items[at] != (int)number)
+            at++;
+        list->items[at] = (int)number;
+        list->count += at == list->count;
+    }
+    return 0;
+}
+
+static int add_text(const struct gb_option *option, const char *text, struct gb_texts *texts,
+                    struct gb_error *err)
+{
+    if (texts->count == GB_LIST_MAX)
+        return gb_fail(err, GB_CAUSE_USAGE, "--%s can be given at most %d times", option->name, GB_LIST_MAX);
+    texts->items[texts->count++] = text;
+    return 0;
+}
+
+static int set_option(const struct gb_option *option, const char *text, struct gb_config *config,
+                      struct gb_error *err)
+{
+    void *field = (char *)config + option->offset;
+    double number;
+    switch (option->type) {
+    case GB_OPTION_FLAG:
+        *(bool *)field = true;
+        return 0;
+    case GB_OPTION_TEXT:
+        if (strlen(text) >= GB_PATH_SIZE)
+            return gb_fail(err, GB_CAUSE_USAGE, "--%s takes at most %d characters", option->name,
+                           GB_PATH_SIZE - 1);
+        *(const char **)field = text;
+        return 0;
+    case GB_OPTION_TEXTS:
+        return add_text(option, text, field, err);
+    case GB_OPTION_COUNTS:
+    case GB_OPTION_CHOICES:
+        return parse_list(option, text, field, err);
+    default:
+        break;
+    }
+    if (parse_number(option, text, &number, err) < 0)
+        return -1;
+    if (option->type == GB_OPTION_CHOICE)
+        *(const char **)field = option->choices[(int)number];
+    else if (option->type == GB_OPTION_COUNT)
+        *(int *)field = (int)number;
+    else
+        *(double *)field = number;
+    return 0;
+}
+
+static struct gb_config default_config(void)
+{
+    struct gb_config config = {.warmup_s = -1};
+    struct gb_error unreachable;
+    for (const struct gb_option *option = gb_options; option->name; option++)
+        if (option->fallback)
+            set_option(option, option->fallback, &config, &unreachable);
+    return config;
+}
+
+static int refuse_option(const char *word, unsigned use, struct gb_error *err)
+{
+    char names[GB_MESSAGE_SIZE] = "";
+    for (const struct gb_option *option = gb_options; option->name; option++)
+        if (option->uses & use)
+            gb_append(names, sizeof names, " ", "--%s", option->name);
+    return gb_fail(err, GB_CAUSE_USAGE, "unknown option '%.60s'; choose %s", word, names);
+}
+
+static void prepare_getopt(unsigned use, struct option *names, char *letters, size_t size)
+{
+    for (int row = 0; gb_options[row].name; row++) {
+        const struct gb_option *option = &gb_options[row];
+        if (!(option->uses & use))
+            continue;
+        *names++ = (struct option){option->name, option->value ? required_argument : no_argument, NULL,
+                                   FIRST_ROW + row};
+        if (option->letter)
+            gb_append(letters, size, "", "%c%s", option->letter, option->value ? ":" : "");
+    }
+    optind = 0;
+    opterr = 0;
+}
+
+/* The row that getopt found, or NULL. An abbreviation is not accepted: a later option could make it
+ * ambiguous. */
+static const struct gb_option *found_option(int found, const char *word)
+{
+    if (found >= FIRST_ROW) {
+        const struct gb_option *option = &gb_options[found - FIRST_ROW];
+        return strcspn(word + 2, "=") == strlen(option->name) ? option : NULL;
+    }
+    for (const struct gb_option *option = gb_options; option->name; option++)
+        if (option->letter == found)
+            return option;
+    return NULL;
+}
+
+/* Gathers the operands at the front of argv. Returns the position of the first word after "--", or argc. */
+static int read_words(int argc, char **argv, unsigned use, struct gb_config *config, struct gb_error *err)
+{
+    struct option names[MOST_OPTIONS] = {0};
+    char letters[MOST_OPTIONS] = "-:";
+    prepare_getopt(use, names, letters, sizeof letters);
+    for (;;) {
+        const char *word = argv[optind ? optind : 1];
+        int found = getopt_long(argc, argv, letters, names, NULL);
+        if (found == -1)
+            return optind;
+        if (found == OPERAND) {
+            argv[1 + config->file_count++] = optarg;
+            continue;
+        }
+        if (found == ':')
+            return gb_fail(err, GB_CAUSE_USAGE, "%s needs a value", word);
+        const struct gb_option *option = found_option(found, word);
+        if (!option)
+            return refuse_option(word, use, err);
+        if (set_option(option, optarg, config, err) < 0)
+            return -1;
+    }
+}
+
+int gb_options_parse(int argc, char **argv, unsigned use, struct gb_config *config, struct gb_error *err)
+{
+    *config = default_config();
+    config->files = argv + 1;
+    int rest = read_words(argc, argv, use, config, err);
+    if (rest < 0)
+        return -1;
+    if (use == GB_FOR_RUN && rest < argc)
+        config->command.arguments = argv + rest;
+    while (use != GB_FOR_RUN && rest < argc)
+        config->files[config->file_count++] = argv[rest++];
+    config->command.timeout_s = config->timeout_s;
+    if (config->timeout_s == 0)
+        config->timeout_s = 60;
+    return 0;
+}
+
+static size_t field_bytes(enum gb_option_type type)
+{
+    static const size_t bytes[] = {
+        [GB_OPTION_FLAG] = sizeof(bool),
+        [GB_OPTION_TEXT] = sizeof(char *),
+        [GB_OPTION_TEXTS] = sizeof(struct gb_texts),
+        [GB_OPTION_COUNT] = sizeof(int),
+        [GB_OPTION_COUNTS] = sizeof(struct gb_numbers),
+        [GB_OPTION_CHOICE] = sizeof(char *),
+        [GB_OPTION_CHOICES] = sizeof(struct gb_numbers),
+        [GB_OPTION_REAL] = sizeof(double),
+        [GB_OPTION_DURATION] = sizeof(double),
+    };
+    return bytes[type];
+}
+
+int gb_options_from_plan(char *plan, struct gb_config *config, struct gb_error *err)
+{
+    char *words[4 * GB_LIST_MAX] = {"plan"};
+    int count = 1;
+    char *rest;
+    for (char *word = strtok_r(plan, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
+        if (count + 1 == GB_COUNT_OF(words))
+            return gb_fail(err, GB_CAUSE_USAGE, "the recorded plan has more than %d words", count - 1);
+        words[count++] = word;
+    }
+    struct gb_config planned;
+    if (gb_options_parse(count, words, GB_FOR_PLAN, &planned, err) < 0)
+        return gb_fail(err, GB_CAUSE_USAGE, "the recorded plan is not valid: %s", err->message);
+    if (planned.file_count > 0)
+        return gb_fail(err, GB_CAUSE_USAGE, "the recorded plan holds '%s', which is not an option",
+                       planned.files[0]);
+    for (const struct gb_option *option = gb_options; option->name; option++)
+        if (option->uses & GB_FOR_PLAN)
+            memcpy((char *)config + option->offset, (char *)&planned + option->offset,
+                   field_bytes(option->type));
+    return 0;
+}
+
+static void spell_list(const struct gb_option *option, const struct gb_numbers *list, char *text, size_t size)
+{
+    if (option->choices && !list->named && list->count > 0 && !option->choices[list->count]) {
+        gb_copy_text(text, size, "all");
+        return;
+    }
+    for (int i = 0; i < list->count; i++) {
+        if (option->choices)
+            gb_append(text, size, ",", "%s", option->choices[list->items[i]]);
+        else
+            gb_append(text, size, ",", "%d", list->items[i]);
+    }
+}
+
+/* Writes each of an option's values as one word, into an empty text. */
+static void spell_option(const struct gb_option *option, const struct gb_config *config, char *text,
+                         size_t size)
+{
+    const void *field = (const char *)config + option->offset;
+    const struct gb_texts *texts = field;
+    switch (option->type) {
+    case GB_OPTION_TEXT:
+        gb_copy_text(text, size, *(const char *const *)field ? *(const char *const *)field : "");
+        break;
+    case GB_OPTION_TEXTS:
+        for (int i = 0; i < texts->count; i++)
+            gb_append(text, size, "\n", "%s", texts->items[i]);
+        break;
+    case GB_OPTION_COUNT:
+        snprintf(text, size, "%d", *(const int *)field);
+        break;
+    case GB_OPTION_DURATION:
+        snprintf(text, size, "%.9gs", *(const double *)field);
+        break;
+    default:
+        spell_list(option, field, text, size);
+    }
+    char *kept = text;
+    for (; *text; text++)
+        if (*text != ' ')
+            *kept++ = *text;
+    *kept = '\0';
+}
+
+void gb_options_to_plan(const struct gb_config *config, char plan[GB_PLAN_SIZE])
+{
+    const struct gb_config defaults = default_config();
+    plan[0] = '\0';
+    for (const struct gb_option *option = gb_options; option->name; option++) {
+        if (!(option->uses & GB_FOR_PLAN))
+            continue;
+        char values[GB_PLAN_SIZE] = "";
+        char fallback[GB_PLAN_SIZE] = "";
+        spell_option(option, config, values, sizeof values);
+        spell_option(option, &defaults, fallback, sizeof fallback);
+        if (strcmp(values, fallback) == 0)
+            continue;
+        char value[GB_PLAN_SIZE];
+        for (const char *cursor = values; gb_next_item(&cursor, '\n', value, sizeof value);)
+            gb_append(plan, GB_PLAN_SIZE, " ", "--%s %s", option->name, value);
+    }
+}

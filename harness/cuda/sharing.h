@@ -1,0 +1,23 @@
+/* The parts of sharing a card that only CUDA can do or tell. */
+#ifndef GB_HARNESS_CUDA_SHARING_H
+#define GB_HARNESS_CUDA_SHARING_H
+
+#include "kernels/runtime.h"
+
+/* 1 if this process uses the device through MPS, 0 if not, -1 if the driver is too old to say. */
+int gb_cuda_under_mps(int ordinal);
+
+/* Splits a card once, into `count` equal and disjoint green contexts: sets each target's partition and sms.
+ */
+int gb_green_split(int ordinal, int count, struct gb_target *targets, struct gb_error *err);
+
+/* Makes a partition the calling thread's context. cudaSetDevice would undo that. */
+int gb_green_enter(void *partition, struct gb_error *err);
+
+/* Fails unless the stream's work runs in that partition. */
+int gb_green_confirm(void *partition, void *stream, struct gb_error *err);
+
+/* Its streams must have been destroyed. */
+void gb_green_destroy(void *partition);
+
+#endif

@@ -1,0 +1,2 @@
+add_executable(time_kernel time_kernel.c)
+target_link_libraries(time_kernel PRIVATE gb_test_support gb_product)

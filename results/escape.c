@@ -87,11 +87,3 @@ char *gb_printable(char *to, size_t size, const char *from)
     to[used] = '\0';
     return to;
 }
-
-int gb_text_width(const char *text)
-{
-    int width = 0;
-    for (; *text; width++)
-        take(&text);
-    return width;
-}

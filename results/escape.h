@@ -18,7 +18,4 @@ void gb_put_terminal(FILE *out, const char *text);
 /* Copies as many whole characters of the terminal's form as fit, and returns `to`, which may be `from`. */
 char *gb_printable(char *to, size_t size, const char *from);
 
-/* The characters that gb_put_terminal writes, for lining up columns. */
-int gb_text_width(const char *text);
-
 #endif

@@ -1,0 +1,18 @@
+gb_find_library(lapacke lapacke.h)
+gb_add_test(bisect SOURCES test_bisect.c ON cpu gpu)
+gb_add_test(bisect_accuracy SOURCES test_accuracy.c LIBRARIES gb::lapacke ON cpu gpu)
+gb_add_test(bisect_reader SOURCES test_reader.c)
+
+option(GB_FUZZ "Build the libFuzzer programs; needs clang" OFF)
+if(GB_FUZZ)
+  if(NOT CMAKE_C_COMPILER_ID MATCHES Clang)
+    message(FATAL_ERROR "GB_FUZZ needs clang: configure with -DCMAKE_C_COMPILER=clang")
+  endif()
+  # The reader is compiled again here, so that the fuzzer sees its branches.
+  set(reader kernels/bisect/read.c kernels/bisect/fields.c common/error.c common/text.c common/units.c)
+  list(TRANSFORM reader PREPEND ${PROJECT_SOURCE_DIR}/)
+  add_executable(fuzz_matrix fuzz_matrix.c ${reader})
+  target_compile_options(fuzz_matrix PRIVATE -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  target_link_options(fuzz_matrix PRIVATE -fsanitize=fuzzer,address,undefined)
+  target_link_libraries(fuzz_matrix PRIVATE m)
+endif()

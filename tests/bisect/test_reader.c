@@ -1,0 +1,215 @@
+/* The matrix reader: the forms it takes, the faults it names, and seeded properties. */
+#include "common/random.h"
+#include "common/text.h"
+#include "tests/bisect/reader_property.h"
+#include "tests/support/rig.h"
+
+static const struct gb_matrix_row sample[] = {{1.5, -0.25}, {-2, 0.5}, {3, 0}};
+
+static const char *const spellings[] = {
+    "1.5 -0.25\n-2 0.5\n3\n",
+    "1.5,-0.25\n-2,0.5\n3,",
+    "1.5, -0.25\n-2, 0.5\n3, 99\n",
+    "1.5\t-0.25\r-2\t0.5\r3\r",
+    "1.5|-0.25|\n-2|.5|\n+3.||\n",
+    "3\n1 1.5D+00 -2.5d-01\n2 -2.0E0 5.0-001\n3 0.3+001 0.0\n",
+    "Matrix 7\n  3\n1 1.5 -0.25\n2 -2 0.5\n3 3\n",
+    "\xef\xbb\xbf"
+    "1.5,-0.25\r\n\r\n-2,0.5\r\n,\r\n3\r\n\x1a",
+    "Results for run 12 of 2024\n\nDiagonal;Off-Diagonal\n1,5;-0,25\n-2;0,5\n3;\n",
+    "1,5 -0,25\n-2 0,5\n3,0\n",
+    "\"diagonal\",\"offdiagonal\"\n\"1,5\",\"-0,25\"\n\"-2\",\"0,5\"\n\"3\",\"\"\n",
+    "OFFDIAGONAL,note,DIAGONAL\n-0.25,first,1.5\n0.5,\"a, b\",-2\n,,3\n",
+    "```\ni d e\n3\n1 1.5 -0.25\n2 -2 0.5\n3 3\n```\n",
+    ",d,e\n0,1.5,-0.25\n1,-2,0.5\n2,3,\n",
+    ",1.5,-0.25\n,-2,0.5\n,3\n",
+    "# comment 1 2\n1.5 -0.25 % first\n! another\n-2 0.5\n3\n",
+    "Table 1\nmain diagonal,off diagonal\n1.5,-0.25\n-2,0.5\n3\n",
+};
+
+static void assert_parses_to(const char *text, const struct gb_matrix_row *rows, int n)
+{
+    struct gb_matrix matrix;
+    struct gb_error err;
+    if (parse_bytes(text, strlen(text), &matrix, &err) < 0)
+        fail_msg("%s\nin:\n%s", err.message, text);
+    assert_int_equal(matrix.n, n);
+    assert_memory_equal(matrix.rows, rows, n * sizeof *rows);
+    free(matrix.rows);
+}
+
+static void assert_refused(const char *bytes, size_t size, const char *expected)
+{
+    struct gb_matrix matrix;
+    struct gb_error err;
+    if (parse_bytes(bytes, size, &matrix, &err) == 0)
+        fail_msg("accepted, though '%s' was due", expected);
+    if (!strstr(err.message, expected))
+        fail_msg("got '%s', not '%s'", err.message, expected);
+    assert_int_equal(err.cause, GB_CAUSE_USAGE);
+}
+
+static void every_spelling_gives_the_same_matrix(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < GB_COUNT_OF(spellings); i++)
+        assert_parses_to(spellings[i], sample, 3);
+}
+
+static void order_one_and_fortran_exponents(void **state)
+{
+    (void)state;
+    static const char *const texts[] = {"1.5-101\n",      "1.5e-101,\n",      "1.5D-101 7\n",
+                                        "1\n1 1.5-101\n", "1\n1 1.5-101 0\n", "d,e\n1.5-101\n",
+                                        "e,d\n,1.5-101\n"};
+    for (size_t i = 0; i < GB_COUNT_OF(texts); i++)
+        assert_parses_to(texts[i], &(struct gb_matrix_row){1.5e-101, 0}, 1);
+}
+
+static void faults_are_named_with_their_line(void **state)
+{
+    (void)state;
+    static const char *const faults[][2] = {
+        {"\n# nothing\n", "input has no rows"},
+        {"1 2\nNaN 3\n4\n", "input:2: the diagonal 'NaN' is not a finite number"},
+        {"1 2\r\n3 -inf\r\n4\r\n", "input:2: the off-diagonal '-inf' is not"},
+        {"nan nan\n1 2\n", "input:1: 'nan nan' is not a row"},
+        {"d,e\nNaN,1\n1,2\n", "input:2: the diagonal 'NaN'"},
+        {"d,e\nx,y\n1,2\n", "input:2: the diagonal 'x'"},
+        {"l.5 2\n3 4\n", "input:1: 'l.5 2' is not a row"},
+        {"1 2x\nx y\n3 4\n", "input:1: '1 2x' is not a row"},
+        {"2\n1 x y\n2 3 4\n", "input:3: the index is '2' where 1"},
+        {"#N/A,#N/A\n3,4\n", "input:1: '#N/A,#N/A' is not a row"},
+        {"1,2\n#DIV/0!,2\n3\n", "input:2: the diagonal '#DIV/0!'"},
+        {"1 2\n3 1e999\n", "input:2: the off-diagonal '1e999'"},
+        {"1 2\n9e307 1\n", "input:2: the diagonal '9e307' is beyond"},
+        {"1 2\n0x10 1\n", "input:2: the diagonal '0x10'"},
+        {"1 2\n1-2 1\n", "input:2: the diagonal '1-2'"},
+        {"1 2\n3\n4 5\n", "input:2: the off-diagonal is missing"},
+        {"1,2\n,3\n", "input:2: the diagonal is missing"},
+        {"d,e\n,2\n1,2\n", "input:2: the diagonal is missing"},
+        {"1\t2\n\t3\n", "input:2: the diagonal is missing"},
+        {"1.5\n2 3\n4\n", "input:1: '1.5' stands alone"},
+        {"1\n2\n3\n", "input:1: '1' stands alone"},
+        {"1 2\n3 4 5\n", "input:2: 3 columns, where the matrix has 2"},
+        {"1 2 3 4\n", "input:1: too many columns"},
+        {"3\n1 1 1\n2 1 1\n", "input:1: n is 3, but the rows below number 2"},
+        {"1\n1 1 1\n2 1 1\n", "input:1: n is 1, but the rows below number 2"},
+        {"3\n", "input:1: n is 3, but no rows follow"},
+        {"99999999999\n1 1 1\n", "at most 4194304 rows"},
+        {"3\n1 1 1\n3 1 1\n2 1 1\n", "input:3: the index is '3' where 2 is due"},
+        {"1,234;5\n6\n", "input:1: the comma in '1,234' may mark decimals or thousands"},
+        {"1,5;1.234\n6\n", "input:1: '1,5' has a decimal comma, but '1.234'"},
+    };
+    for (size_t i = 0; i < GB_COUNT_OF(faults); i++)
+        assert_refused(faults[i][0], strlen(faults[i][0]), faults[i][1]);
+
+    static const char utf16[] = {'\xff', '\xfe', '1', 0, ' ', 0, '2', 0};
+    assert_refused(utf16, sizeof utf16, "input:1: this is not plain text");
+    char endless[4096];
+    memset(endless, '1', sizeof endless);
+    assert_refused(endless, sizeof endless, "input:1: the line is longer");
+}
+
+static uint64_t draw(uint64_t *cursor, uint64_t bound)
+{
+    return gb_random_bits(1, (*cursor)++) % bound;
+}
+
+static double draw_entry(uint64_t *cursor)
+{
+    int exponent = draw(cursor, 2) ? 0 : (int)draw(cursor, 2000) - 1000;
+    return ldexp(gb_random_signed(2, (*cursor)++), exponent);
+}
+
+static void write_entry(FILE *stream, const char *before, double value, bool fortran, bool decimal_comma)
+{
+    char text[40];
+    snprintf(text, sizeof text, "%.16e", value);
+    char *letter = strchr(text, 'e');
+    if (fortran && strlen(letter) == strlen("e+100"))
+        memmove(letter, letter + 1, strlen(letter));
+    else if (fortran)
+        *letter = 'D';
+    if (decimal_comma)
+        *strchr(text, '.') = ',';
+    fprintf(stream, "%s%s", before, text);
+}
+
+static void write_in_some_style(FILE *stream, const struct gb_matrix_row *rows, int n, uint64_t *cursor)
+{
+    static const char *const separators[] = {" ", "   ", "\t", ";", " | ", ",", ", "};
+    static const char *const line_ends[] = {"\n", "\r\n", "\r", " \n\n"};
+    const char *separator = separators[draw(cursor, GB_COUNT_OF(separators))];
+    const char *line_end = line_ends[draw(cursor, GB_COUNT_OF(line_ends))];
+    bool decimal_comma = *separator != ',' && draw(cursor, 2);
+    bool fortran = draw(cursor, 2);
+    bool indexed = draw(cursor, 2);
+    if (draw(cursor, 2))
+        fprintf(stream, "A test matrix%s", line_end);
+    if (indexed && draw(cursor, 2))
+        fprintf(stream, "%d%s", n, line_end);
+    else if (!indexed && draw(cursor, 2))
+        fprintf(stream, "diagonal%soffdiagonal%s", separator, line_end);
+    for (int i = 0; i < n; i++) {
+        if (indexed)
+            fprintf(stream, "%d", i + 1);
+        write_entry(stream, indexed ? separator : "", rows[i].diagonal, fortran, decimal_comma);
+        if (i + 1 < n || draw(cursor, 2))
+            write_entry(stream, separator, rows[i].off, fortran, decimal_comma);
+        if (i + 1 < n || draw(cursor, 2))
+            fputs(line_end, stream);
+    }
+}
+
+static void any_matrix_reads_back_exactly(void **state)
+{
+    (void)state;
+    uint64_t cursor = 0;
+    for (int round = 0; round < 1000; round++) {
+        struct gb_matrix_row rows[100];
+        int n = 2 + (int)draw(&cursor, GB_COUNT_OF(rows) - 1);
+        for (int i = 0; i < n; i++) {
+            rows[i].diagonal = draw_entry(&cursor);
+            rows[i].off = i + 1 < n ? draw_entry(&cursor) : 0;
+        }
+        char *text = NULL;
+        size_t size = 0;
+        FILE *stream = open_memstream(&text, &size);
+        assert_non_null(stream);
+        write_in_some_style(stream, rows, n, &cursor);
+        fclose(stream);
+        assert_parses_to(text, rows, n);
+        free(text);
+    }
+}
+
+static void damaged_files_are_read_or_refused_cleanly(void **state)
+{
+    (void)state;
+    static const char damage[] = "0123456789+-.,;|\"#eD \t\r\n\x1b\xff";
+    uint64_t cursor = 0;
+    for (int round = 0; round < 50000; round++) {
+        char text[256];
+        gb_copy_text(text, sizeof text, spellings[draw(&cursor, GB_COUNT_OF(spellings))]);
+        size_t size = strlen(text);
+        for (uint64_t edits = 1 + draw(&cursor, 4); edits > 0; edits--) {
+            size_t at = draw(&cursor, size);
+            text[at] = damage[draw(&cursor, sizeof damage)];
+        }
+        if (!reader_is_sound(text, size - draw(&cursor, 2) * draw(&cursor, size)))
+            fail_msg("round %d:\n%s", round, text);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_spelling_gives_the_same_matrix),
+        cmocka_unit_test(order_one_and_fortran_exponents),
+        cmocka_unit_test(faults_are_named_with_their_line),
+        cmocka_unit_test(any_matrix_reads_back_exactly),
+        cmocka_unit_test(damaged_files_are_read_or_refused_cleanly),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

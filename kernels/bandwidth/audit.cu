@@ -1,0 +1,57 @@
+/* The untimed device loops: one element at a time, sharing no indexing with the timed ones. */
+#include "kernels/bandwidth/device.h"
+
+namespace
+{
+
+constexpr int block_threads = 256;
+
+__global__ void fill(double *data, size_t count, gb_sequence sequence)
+{
+    const size_t threads = size_t(gridDim.x) * block_threads;
+    for (size_t i = size_t(blockIdx.x) * block_threads + threadIdx.x; i < count; i += threads)
+        data[i] = gb_sequence_at(sequence, i);
+}
+
+__global__ void audit(const double *data, size_t count, gb_sequence sequence, gb_tally *tally)
+{
+    const size_t threads = size_t(gridDim.x) * block_threads;
+    gb_tally mine = {};
+    for (size_t i = size_t(blockIdx.x) * block_threads + threadIdx.x; i < count; i += threads)
+        gb_tally_element(&mine, sequence, i, data ? data + i : nullptr);
+    if (mine.sum)
+        atomicAdd(&tally->sum, mine.sum);
+    if (mine.wrong) {
+        atomicAdd(&tally->wrong, mine.wrong);
+        atomicMax(&tally->last_wrong, mine.last_wrong);
+    }
+}
+
+int resident_blocks(const gb_job *job)
+{
+    return job->traits.sms * job->traits.threads_per_sm / block_threads;
+}
+
+size_t count_of(const gb_job *job)
+{
+    return static_cast<const gb_bandwidth *>(job->shared)->count;
+}
+
+} // namespace
+
+int gb_bandwidth_enqueue_fill(const gb_job *job, double *data, gb_sequence sequence)
+{
+    fill<<<resident_blocks(job), block_threads, 0, cudaStream_t(job->stream)>>>(data, count_of(job),
+                                                                                sequence);
+    return cudaGetLastError();
+}
+
+int gb_bandwidth_enqueue_audit(const gb_job *job, const double *data, gb_sequence sequence, gb_tally *tally)
+{
+    const cudaStream_t stream = cudaStream_t(job->stream);
+    const cudaError_t status = cudaMemsetAsync(tally, 0, sizeof *tally, stream);
+    if (status != cudaSuccess)
+        return status;
+    audit<<<resident_blocks(job), block_threads, 0, stream>>>(data, count_of(job), sequence, tally);
+    return cudaGetLastError();
+}

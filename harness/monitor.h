@@ -17,11 +17,6 @@ struct gb_conditions {
     int most_processes; /* with a compute context on the card at one time, ours included */
 };
 
-struct gb_gpu_process {
-    pid_t pid;
-    double memory_bytes;
-};
-
 /* Every function takes NULL for "no telemetry". Its memory stays flat, however long the window. */
 struct gb_monitor;
 

@@ -26,6 +26,16 @@ struct gb_topology;
 struct gb_topology *gb_topology_open(struct gb_error *err);
 void gb_topology_close(struct gb_topology *topology);
 
+/* Quicker, since it skips the PCI buses: serves everything but gb_place_for on a GPU. */
+struct gb_topology *gb_topology_open_cores(struct gb_error *err);
+
+/* How many cores we may use, and the model of the processor, or "". */
+int gb_topology_cores(const struct gb_topology *topology);
+const char *gb_topology_cpu_model(const struct gb_topology *topology);
+
+/* The cores and node that a GPU is attached to, whatever our mask. No cores if the system does not say. */
+struct gb_place gb_place_near(const struct gb_topology *topology, const struct gb_device *device);
+
 /* All the allowed cores near a GPU, or far from it. A CPU device always gets its own core. */
 struct gb_place gb_place_for(const struct gb_topology *topology, const struct gb_device *device,
                              enum gb_affinity affinity);

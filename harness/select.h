@@ -9,6 +9,8 @@ struct gb_selection {
     const struct gb_device *devices[GB_MAX_DEVICES];
     int count;
     bool named; /* the user named each device, so that one that is unavailable fails the run */
+    int claims[GB_MAX_DEVICES]; /* the locks of free:N */
+    int claim_count;
 };
 
 /* Checks the syntax alone, with GB_CAUSE_USAGE, and says whether GPUs must be surveyed for it. */

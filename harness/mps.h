@@ -19,6 +19,9 @@ struct gb_mps *gb_mps_start(const struct gb_selection *selection, int percent, s
  */
 const char *const *gb_mps_settings(const struct gb_mps *mps);
 
+/* Where its pipes and logs are, for harness/mps_control.h. */
+const char *gb_mps_folder(const struct gb_mps *mps);
+
 /* Stops the daemon once its clients have drained, and removes its folder. NULL is allowed. */
 void gb_mps_stop(struct gb_mps *mps);
 

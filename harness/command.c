@@ -87,7 +87,8 @@ static void divide_cores(struct round *round, const struct gb_topology *topology
             part += same && j < i;
             parts += same;
         }
-        round->copies[i].order.place = gb_place_share(topology, whole, part, parts, round->command->cores_a_job);
+        round->copies[i].order.place =
+            gb_place_share(topology, whole, part, parts, round->command->cores_a_job);
     }
 }
 
@@ -102,10 +103,11 @@ static int prepare_copies(struct round *round)
         round->sockets[i] = (struct pollfd){.fd = copy->guardian.socket, .events = POLLIN};
         for (int j = 0; j < i; j++)
             if (strcmp(copy->metric_path, round->copies[j].metric_path) == 0)
-                return gb_fail(&round->error, GB_CAUSE_USAGE,
-                               "several copies would write the --metric-file %s; put {job} in its name, or use "
-                               "--workdir",
-                               copy->metric_path);
+                return gb_fail(
+                    &round->error, GB_CAUSE_USAGE,
+                    "several copies would write the --metric-file %s; put {job} in its name, or use "
+                    "--workdir",
+                    copy->metric_path);
     }
     return 0;
 }
@@ -131,7 +133,8 @@ static int check_deadline(const struct gb_copy_report *report, double timeout_s,
 {
     double end_s = report->stage == GB_COPY_ENDED ? report->end_s : gb_now_s();
     if (timeout_s > 0 && report->stage >= GB_COPY_STARTED && end_s - report->start_s > timeout_s)
-        return gb_fail(err, GB_CAUSE_TIMEOUT, "ran past the --timeout of %s", gb_show_duration(timeout_s).text);
+        return gb_fail(err, GB_CAUSE_TIMEOUT, "ran past the --timeout of %s",
+                       gb_show_duration(timeout_s).text);
     return 0;
 }
 
@@ -180,7 +183,8 @@ static int judge_copies(struct round *round)
     for (int i = 0; i < round->trial->count; i++) {
         struct gb_copy *copy = &round->copies[i];
         if (check_deadline(&copy->report, command->timeout_s, &round->error) < 0 ||
-            (command->metric && gb_copy_metric(copy, command, &copy->tenant->outcome.metric, &round->error) < 0))
+            (command->metric &&
+             gb_copy_metric(copy, command, &copy->tenant->outcome.metric, &round->error) < 0))
             return blame(round, copy);
     }
     return 0;

@@ -52,7 +52,8 @@ static int copy_file(const FTSENT *entry, const char *path)
     int from = open(entry->fts_path, O_RDONLY | O_CLOEXEC);
     if (from < 0)
         return -1;
-    int to = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, (entry->fts_statp->st_mode & 0777) | S_IWUSR);
+    int to =
+        open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, (entry->fts_statp->st_mode & 0777) | S_IWUSR);
     int status = to < 0 ? -1 : fill_file(to, from, entry->fts_statp);
     close(from);
     return to < 0 || close(to) < 0 ? -1 : status;
@@ -107,8 +108,8 @@ int gb_copy_folder(const char *from, const char *to, const char *skip, struct gb
     int status = 0;
     for (FTSENT *entry; status == 0 && (entry = fts_read(walk));) {
         if (copy_entry(&copying, walk, entry) < 0)
-            status =
-                gb_fail(err, GB_CAUSE_USAGE, "cannot copy %s into %s: %s", entry->fts_path, to, strerror(errno));
+            status = gb_fail(err, GB_CAUSE_USAGE, "cannot copy %s into %s: %s", entry->fts_path, to,
+                             strerror(errno));
         if (gb_stop_signal())
             status = gb_fail(err, GB_CAUSE_INTERRUPTED, "stopped by a signal");
     }

@@ -105,10 +105,11 @@ static int parse_number(const char *text, int length, double *metric, struct gb_
     char number[128], plain[sizeof number] = "";
     snprintf(number, sizeof number, "%.*s", length, text);
     if (!commas_are_thousands(number))
-        return gb_fail(err, GB_CAUSE_COMMAND,
-                       "the comma in %s is ambiguous; have the job print a plain number (LC_ALL=C), or, if it "
-                       "separates fields, put it in --metric beside the group",
-                       number);
+        return gb_fail(
+            err, GB_CAUSE_COMMAND,
+            "the comma in %s is ambiguous; have the job print a plain number (LC_ALL=C), or, if it "
+            "separates fields, put it in --metric beside the group",
+            number);
     char *to = plain;
     for (const char *c = number; *c; c++)
         if (*c != ',')

@@ -67,7 +67,8 @@ static int count_unproven(const struct gb_watch *watch)
 static void read_mps_log(struct gb_watch *watch)
 {
     pid_t pids[GB_MPS_MAX_CLIENTS];
-    int count = gb_mps_logged_clients(gb_mps_folder(watch->mps), &watch->log_offset, pids, GB_MPS_MAX_CLIENTS);
+    int count =
+        gb_mps_logged_clients(gb_mps_folder(watch->mps), &watch->log_offset, pids, GB_MPS_MAX_CLIENTS);
     note_clients(watch, pids, count);
 }
 

@@ -1,0 +1,29 @@
+/* For tests that play the coordinator themselves, with the stand-in MPS control program on PATH. */
+#ifndef GB_TESTS_JOBS_H
+#define GB_TESTS_JOBS_H
+
+#include "harness/command.h"
+#include "tests/support/program.h"
+
+extern const struct gb_device jobs_cards[2];
+extern const struct gb_selection jobs_selection;
+
+/* Guardians are this program spawned anew: if this is true, main returns gb_guardian_main(). */
+bool jobs_is_guardian(int argc, char **argv);
+
+/* A cmocka set-up: empties the scratch folder, enters it, and has the stand-in keep its "journal" there. */
+int jobs_set_up(void **state);
+
+/* The text of a file. Valid until the next call, or the next shell(). */
+const char *jobs_read(const char *path);
+
+/* Fails the test unless a bash condition comes true within a minute. */
+void jobs_await(const char *condition);
+
+/* Runs `body` in a forked coordinator, which then waits to be killed. */
+pid_t jobs_fork(void (*body)(void));
+
+/* Sends a signal to a forked coordinator and reaps it. */
+void jobs_kill(pid_t coordinator, int signal);
+
+#endif

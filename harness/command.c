@@ -25,11 +25,11 @@ enum {
 struct round {
     const struct gb_command *command;
     struct gb_trial *trial;
-    struct gb_copy *copies;
+    struct gb_command_copy *copies;
     struct pollfd *sockets;
     struct gb_watch watch;
     struct gb_error error;
-    const struct gb_copy *culprit; /* NULL if the failure is that of all */
+    const struct gb_command_copy *culprit; /* NULL if the failure is that of all */
 };
 
 static int check_program(const struct gb_command *command, struct gb_error *err)
@@ -63,7 +63,7 @@ int gb_command_validate(const struct gb_command *command, struct gb_error *err)
 }
 
 /* Lays the failure in round->error at a copy's door. Returns -1. */
-static int blame(struct round *round, const struct gb_copy *copy)
+static int blame(struct round *round, const struct gb_command_copy *copy)
 {
     struct gb_error *err = &round->error;
     round->culprit = copy;
@@ -95,7 +95,7 @@ static void divide_cores(struct round *round, const struct gb_topology *topology
 static int prepare_copies(struct round *round)
 {
     for (int i = 0; i < round->trial->count; i++) {
-        struct gb_copy *copy = &round->copies[i];
+        struct gb_command_copy *copy = &round->copies[i];
         copy->tenant = &round->trial->tenants[i];
         copy->peak_gpu_bytes = NAN;
         if (gb_copy_prepare(copy, round->command, round->watch.mps, &round->error) < 0)
@@ -112,7 +112,7 @@ static int prepare_copies(struct round *round)
     return 0;
 }
 
-static int take_report(struct gb_copy *copy, struct gb_error *err)
+static int take_report(struct gb_command_copy *copy, struct gb_error *err)
 {
     struct gb_copy_report *report = &copy->report;
     if (gb_receive(copy->guardian.socket, report, sizeof *report, 1) == 0) {
@@ -146,7 +146,7 @@ static int await_stage(struct round *round, enum gb_copy_stage stage)
         if (gb_stop_signal())
             return gb_fail(&round->error, GB_CAUSE_INTERRUPTED, "stopped by a signal");
         for (int i = 0; i < count; i++) {
-            struct gb_copy *copy = &round->copies[i];
+            struct gb_command_copy *copy = &round->copies[i];
             if ((news && round->sockets[i].revents && take_report(copy, &round->error) < 0) ||
                 (!news && check_deadline(&copy->report, round->command->timeout_s, &round->error) < 0))
                 return blame(round, copy);
@@ -181,7 +181,7 @@ static int judge_copies(struct round *round)
 {
     const struct gb_command *command = round->command;
     for (int i = 0; i < round->trial->count; i++) {
-        struct gb_copy *copy = &round->copies[i];
+        struct gb_command_copy *copy = &round->copies[i];
         if (check_deadline(&copy->report, command->timeout_s, &round->error) < 0 ||
             (command->metric &&
              gb_copy_metric(copy, command, &copy->tenant->outcome.metric, &round->error) < 0))
@@ -190,7 +190,7 @@ static int judge_copies(struct round *round)
     return 0;
 }
 
-static void describe_copy(const struct gb_copy *copy, bool under_mps, struct gb_outcome *outcome)
+static void describe_copy(const struct gb_command_copy *copy, bool under_mps, struct gb_outcome *outcome)
 {
     char *details = outcome->details, *warnings = outcome->warnings;
     gb_append(details, sizeof outcome->details, " ", "job=%d cores=%d", copy->job, outcome->place.cores);
@@ -217,7 +217,7 @@ static void record_success(struct round *round)
         last_end_s = fmax(last_end_s, round->copies[i].report.end_s);
     }
     for (int i = 0; i < round->trial->count; i++) {
-        const struct gb_copy *copy = &round->copies[i];
+        const struct gb_command_copy *copy = &round->copies[i];
         struct gb_outcome *outcome = &copy->tenant->outcome;
         outcome->iterations = 1;
         outcome->window_s = last_end_s - first_start_s;
@@ -259,7 +259,7 @@ static int run_round(struct round *round, const struct gb_topology *topology)
 void gb_command_run(const struct gb_command *command, struct gb_trial *trial,
                     const struct gb_topology *topology, const struct gb_mps *mps, struct gb_monitor *monitor)
 {
-    struct gb_copy *copies = calloc((size_t)trial->count, sizeof *copies);
+    struct gb_command_copy *copies = calloc((size_t)trial->count, sizeof *copies);
     struct pollfd *sockets = calloc((size_t)trial->count, sizeof *sockets);
     struct round round = {
         .command = command,

@@ -35,12 +35,12 @@ struct values {
     char text[PLACEHOLDERS][32];
 };
 
-static int cores_of(const struct gb_copy *copy)
+static int cores_of(const struct gb_command_copy *copy)
 {
     return copy->order.place.cores > 0 ? copy->order.place.cores : 1;
 }
 
-static struct values values_of(const struct gb_copy *copy)
+static struct values values_of(const struct gb_command_copy *copy)
 {
     struct values values;
     snprintf(values.text[0], sizeof values.text[0], "%d", copy->tenant->number);
@@ -51,7 +51,7 @@ static struct values values_of(const struct gb_copy *copy)
 }
 
 /* Any other text in braces stays as it is. */
-static void write_expanded(FILE *out, const char *text, const struct gb_copy *copy)
+static void write_expanded(FILE *out, const char *text, const struct gb_command_copy *copy)
 {
     struct values values = values_of(copy);
     while (*text) {
@@ -69,7 +69,7 @@ static void write_expanded(FILE *out, const char *text, const struct gb_copy *co
 }
 
 /* Expands a path into PATH_MAX bytes. A relative one is taken from `directory`, unless that is "". */
-static int locate(char *path, const char *directory, const char *text, const struct gb_copy *copy,
+static int locate(char *path, const char *directory, const char *text, const struct gb_command_copy *copy,
                   struct gb_error *err)
 {
     FILE *out = fmemopen(path, PATH_MAX, "w");
@@ -82,7 +82,8 @@ static int locate(char *path, const char *directory, const char *text, const str
 }
 
 /* A program such as ./md is the working copy's own if it has one, else the one where the user stands. */
-static int locate_program(char *path, const char *program, const struct gb_copy *copy, struct gb_error *err)
+static int locate_program(char *path, const char *program, const struct gb_command_copy *copy,
+                          struct gb_error *err)
 {
     if (!*copy->order.directory || !strchr(program, '/'))
         return locate(path, "", program, copy, err);
@@ -92,7 +93,7 @@ static int locate_program(char *path, const char *program, const struct gb_copy 
     return gb_can_run(path) || !getcwd(here, sizeof here) ? 0 : locate(path, here, program, copy, err);
 }
 
-static int send_order(struct gb_copy *copy, char *const *arguments, struct gb_error *err)
+static int send_order(struct gb_command_copy *copy, char *const *arguments, struct gb_error *err)
 {
     char program[PATH_MAX], *text = NULL;
     if (locate_program(program, arguments[0], copy, err) < 0)
@@ -114,7 +115,7 @@ static int send_order(struct gb_copy *copy, char *const *arguments, struct gb_er
     return status;
 }
 
-static int spawn_guardian(struct gb_copy *copy, const struct gb_mps *mps, struct gb_error *err)
+static int spawn_guardian(struct gb_command_copy *copy, const struct gb_mps *mps, struct gb_error *err)
 {
     static const char cards[] = "CUDA_VISIBLE_DEVICES=";
     char variables[PLACEHOLDERS][64], card[96], threads[32], directory[PATH_MAX + 8];
@@ -137,7 +138,7 @@ static int spawn_guardian(struct gb_copy *copy, const struct gb_mps *mps, struct
 }
 
 /* The job's number is that of the first log that is not there yet, so no log is ever overwritten. */
-static int claim_job(struct gb_copy *copy, const char *folder, struct gb_error *err)
+static int claim_job(struct gb_command_copy *copy, const char *folder, struct gb_error *err)
 {
     char *log = copy->order.log;
     for (copy->job = 0;; copy->job++) {
@@ -150,7 +151,8 @@ static int claim_job(struct gb_copy *copy, const char *folder, struct gb_error *
     }
 }
 
-static int make_directory(struct gb_copy *copy, const struct gb_command *command, struct gb_error *err)
+static int make_directory(struct gb_command_copy *copy, const struct gb_command *command,
+                          struct gb_error *err)
 {
     char folder[PATH_MAX];
     if (!realpath(command->folder, folder))
@@ -165,7 +167,7 @@ static struct timespec last_change(const char *path)
     return stat(path, &file) == 0 ? file.st_ctim : (struct timespec){0};
 }
 
-int gb_copy_prepare(struct gb_copy *copy, const struct gb_command *command, const struct gb_mps *mps,
+int gb_copy_prepare(struct gb_command_copy *copy, const struct gb_command *command, const struct gb_mps *mps,
                     struct gb_error *err)
 {
     if (gb_make_folders(command->folder, err) < 0 || claim_job(copy, command->folder, err) < 0)
@@ -185,7 +187,7 @@ int gb_copy_prepare(struct gb_copy *copy, const struct gb_command *command, cons
     return send_order(copy, command->arguments, err);
 }
 
-int gb_copy_metric(const struct gb_copy *copy, const struct gb_command *command, double *metric,
+int gb_copy_metric(const struct gb_command_copy *copy, const struct gb_command *command, double *metric,
                    struct gb_error *err)
 {
     struct timespec before = copy->metric_changed, after = last_change(copy->metric_path);
@@ -214,7 +216,7 @@ static char *read_tail(const char *path, char tail[LOG_TAIL_BYTES + 1])
     return cut && strchr(tail, '\n') ? strchr(tail, '\n') : tail;
 }
 
-void gb_copy_quote_log(const struct gb_copy *copy, struct gb_error *err)
+void gb_copy_quote_log(const struct gb_command_copy *copy, struct gb_error *err)
 {
     char tail[LOG_TAIL_BYTES + 1], lines[2 * LOG_TAIL_BYTES] = "";
     char *rest = read_tail(copy->order.log, tail);

@@ -7,7 +7,7 @@
 #include "harness/command.h"
 #include "harness/guardian_copy.h"
 
-struct gb_copy {
+struct gb_command_copy {
     struct gb_tenant *tenant;
     int job; /* unique in the run */
     struct gb_child guardian;
@@ -26,14 +26,14 @@ struct gb_copy {
  * Given its tenant and order.place, makes the copy's log and working folder, and spawns its guardian, which
  * will report when it is ready. Reap the guardian whether or not this fails.
  */
-int gb_copy_prepare(struct gb_copy *copy, const struct gb_command *command, const struct gb_mps *mps,
+int gb_copy_prepare(struct gb_command_copy *copy, const struct gb_command *command, const struct gb_mps *mps,
                     struct gb_error *err);
 
 /* The figure that an ended copy printed or wrote. */
-int gb_copy_metric(const struct gb_copy *copy, const struct gb_command *command, double *metric,
+int gb_copy_metric(const struct gb_command_copy *copy, const struct gb_command *command, double *metric,
                    struct gb_error *err);
 
 /* Adds the path and the last lines of its log to a failure's message. */
-void gb_copy_quote_log(const struct gb_copy *copy, struct gb_error *err);
+void gb_copy_quote_log(const struct gb_command_copy *copy, struct gb_error *err);
 
 #endif

@@ -12,7 +12,7 @@ enum {
 /* Each listing runs the control program on the cores being measured, so they grow rarer. */
 static const double FIRST_LIST_S = 0.1, SLOWEST_LIST_S = 2;
 
-static struct gb_copy *owner_of(const struct gb_watch *watch, pid_t pid)
+static struct gb_command_copy *owner_of(const struct gb_watch *watch, pid_t pid)
 {
     for (; pid > 1; pid = gb_parent_of(pid))
         for (int i = 0; i < watch->count; i++)
@@ -24,10 +24,10 @@ static struct gb_copy *owner_of(const struct gb_watch *watch, pid_t pid)
 static void look_at_card(struct gb_watch *watch, const struct gb_device *card)
 {
     struct gb_gpu_process processes[MAX_PROCESSES_A_CARD];
-    struct gb_copy *owners[MAX_PROCESSES_A_CARD];
+    struct gb_command_copy *owners[MAX_PROCESSES_A_CARD];
     int count = gb_monitor_processes(watch->monitor, card, processes, MAX_PROCESSES_A_CARD);
     for (int i = 0; i < count; i++) {
-        struct gb_copy *copy = owners[i] = owner_of(watch, processes[i].pid);
+        struct gb_command_copy *copy = owners[i] = owner_of(watch, processes[i].pid);
         if (!copy)
             continue;
         double bytes = 0; /* of all its processes so far */
@@ -43,7 +43,7 @@ static void look_at_card(struct gb_watch *watch, const struct gb_device *card)
 static void note_clients(struct gb_watch *watch, const pid_t *pids, int count)
 {
     for (int i = 0; i < count; i++) {
-        struct gb_copy *copy = owner_of(watch, pids[i]);
+        struct gb_command_copy *copy = owner_of(watch, pids[i]);
         if (copy)
             copy->attached = true;
         int known = 0;

@@ -6,7 +6,7 @@
 
 /* Zero but for the first four fields. */
 struct gb_watch {
-    struct gb_copy *copies;
+    struct gb_command_copy *copies;
     int count;
     struct gb_monitor *monitor;
     const struct gb_mps *mps;

@@ -2,6 +2,9 @@
 include(CheckLanguage)
 set(GB_HAVE_CUDA OFF)
 if(GB_CUDA)
+  if(NOT CMAKE_CUDA_COMPILER)
+    unset(CMAKE_CUDA_COMPILER CACHE) # Look again: the toolkit's module may have been loaded since.
+  endif()
   check_language(CUDA)
 endif()
 if(NOT GB_CUDA OR NOT CMAKE_CUDA_COMPILER)
@@ -24,8 +27,8 @@ find_package(CUDAToolkit 12 REQUIRED)
 add_compile_definitions(GB_HAVE_CUDA)
 include_directories(SYSTEM ${CUDAToolkit_INCLUDE_DIRS})
 
-file(GLOB gb_fetched_nvml ${PROJECT_SOURCE_DIR}/.deps/nvml)
-find_path(GB_NVML_INCLUDE nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${gb_fetched_nvml} ENV GB_NVML_INCLUDE)
+find_path(GB_NVML_INCLUDE nvml.h
+  HINTS ${CUDAToolkit_INCLUDE_DIRS} ${PROJECT_SOURCE_DIR}/.deps/nvml ENV GB_NVML_INCLUDE ENV CPATH)
 if(GB_NVML_INCLUDE)
   add_compile_definitions(GB_HAVE_NVML)
   include_directories(SYSTEM ${GB_NVML_INCLUDE})

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Holds source and tests to .clang-format and .clang-tidy, and scripts to shellcheck. Reports all three.
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+folders=(bench common harness kernels results tests)
+
+check_format() {
+    find "${folders[@]}" -regextype posix-extended -regex '.*\.(c|h|cu|cuh)' -print0 |
+        xargs -0 clang-format --dry-run --Werror
+}
+
+check_scripts() {
+    grep -rlZE '^#!.*\b(ba)?sh\b' .ci scripts tests | xargs -0 shellcheck --external-sources
+}
+
+# The C files that this machine's build compiles, since only they are sure of their headers.
+check_tidy() {
+    local file
+    find "${folders[@]}" -name '*.c' | while read -r file; do
+        if grep -qF "/$file\"" build/compile_commands.json; then
+            echo "$file"
+        fi
+    done | xargs -P "$(nproc)" -n 4 clang-tidy -p build --quiet --extra-arg=-Wno-unknown-warning-option 2>&1 |
+        sed '/ warnings\? generated\.$/d'
+}
+
+set_up build test lint
+cmake --preset test >/dev/null
+status=0
+for check in format scripts tidy; do
+    say "Checking: $check"
+    "check_$check" || status=1
+done
+exit $status

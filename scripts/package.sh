@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Builds the .tar.gz and the .deb into build-package/ with conda-forge's CUDA 12 toolkit and an old glibc, so
+# that they run on old drivers and old systems. Needs micromamba, mamba or conda. Arguments go to CMake.
+# The toolkit is kept in $GB_TOOLKIT, by default .deps/cuda12.
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+toolkit=$(realpath -m "${GB_TOOLKIT:-.deps/cuda12}")
+tools=$toolkit/bin/$(uname -m)-conda-linux-gnu
+platform=linux-$(uname -m | sed s/x86_64/64/)
+glibc=2.28
+
+install_toolkit() {
+    say "Installing CUDA 12, gcc, hwloc and Jansson from conda-forge into $toolkit"
+    if ! conda_forge create --prefix "$toolkit" cuda-version=12.9 cuda-nvcc cuda-cudart-static cuda-driver-dev \
+        cuda-nvml-dev libcublas-dev "gcc_$platform=13" "gxx_$platform=13" "sysroot_$platform=$glibc" \
+        libhwloc=2.9 jansson; then
+        say "That failed. It needs micromamba, mamba or conda, and a network"
+        exit 1
+    fi
+}
+
+# conda-forge has no libcsv. The system's serves, since it asks next to nothing of glibc.
+borrow_libcsv() {
+    local header
+    header=$(cc -M -x c -include csv.h /dev/null | grep -o '[^ ]*/csv\.h')
+    cp "$header" "$toolkit/include/"
+    cp -P "$(cc -print-file-name=libcsv.so)"* "$toolkit/lib/"
+}
+
+# The tarball must start with nothing but itself and a glibc as old as the one promised.
+check_tarball() {
+    local unpacked=build-package/unpacked newest
+    rm -rf $unpacked
+    mkdir $unpacked
+    tar -xzf build-package/gpubench-*.tar.gz --strip-components=1 -C $unpacked
+    newest=$(objdump -T $unpacked/bin/* $unpacked/lib/gpubench/* | grep -oP 'GLIBC_\K[0-9.]+' | sort -V | tail -1)
+    if ! printf '%s\n' "$newest" $glibc | sort --check=quiet --version-sort; then
+        say "The package needs glibc $newest, not $glibc"
+        exit 1
+    fi
+    if env -i ldd $unpacked/bin/gpubench | grep -e "$toolkit" -e 'not found'; then
+        say "The package lacks those libraries"
+        exit 1
+    fi
+    env -i $unpacked/bin/gpubench --devices cpu:1 --kernel bisect --csv - >/dev/null
+}
+
+set_up build
+[[ -x $toolkit/bin/nvcc ]] || install_toolkit
+[[ -e $toolkit/lib/libcsv.so ]] || borrow_libcsv
+
+# Nothing of the system's toolkit may leak in.
+unset CUDA_HOME CUDA_PATH CUDACXX CPATH LIBRARY_PATH GB_NVML_INCLUDE
+export CC=$tools-gcc CUDAHOSTCXX=$tools-g++
+PATH=$toolkit/bin:$PATH
+build package -DCMAKE_CUDA_COMPILER="$toolkit/bin/nvcc" -DCMAKE_PREFIX_PATH="$toolkit" \
+    -DCPACK_DEBIAN_PACKAGE_DEPENDS="libc6 (>= $glibc)" "$@"
+rm -f build-package/gpubench-*.tar.gz build-package/gpubench_*.deb
+(cd build-package && cpack)
+check_tarball
+say "Built:" build-package/gpubench-*.tar.gz build-package/gpubench_*.deb

@@ -6,17 +6,20 @@ source "$(dirname "$0")/setup.sh"
 folders=(bench common harness kernels results tests)
 
 check_format() {
+    say clang-format
     find "${folders[@]}" -regextype posix-extended -regex '.*\.(c|h|cu|cuh)' -print0 |
         xargs -0 clang-format --dry-run --Werror
 }
 
 check_scripts() {
+    say shellcheck
     grep -rlZE '^#!.*\b(ba)?sh\b' .ci scripts tests | xargs -0 shellcheck --external-sources
 }
 
 # The C files that this machine's build compiles, since only they are sure of their headers.
 check_tidy() {
     local file
+    say clang-tidy
     find "${folders[@]}" -name '*.c' | while read -r file; do
         if grep -qF "/$file\"" build/compile_commands.json; then
             echo "$file"
@@ -28,8 +31,7 @@ check_tidy() {
 set_up build test lint
 cmake --preset test >/dev/null
 status=0
-for check in format scripts tidy; do
-    say "Checking: $check"
-    "check_$check" || status=1
-done
+check_format || status=1
+check_scripts || status=1
+check_tidy || status=1
 exit $status

@@ -20,7 +20,7 @@ build|must|has_program cmake|cmake|cmake|cmake
 build|must|has_library hwloc.h hwloc|libhwloc-dev|hwloc-devel|libhwloc
 build|must|has_library csv.h csv|libcsv-dev|libcsv-devel|
 build|must|has_library jansson.h jansson|libjansson-dev|jansson-devel|jansson
-build|may|has_program gnuplot|gnuplot-nox|gnuplot|gnuplot
+build|may|has_program gnuplot|gnuplot-nox fonts-dejavu-core|gnuplot|gnuplot
 test|must|has_library cmocka.h cmocka|libcmocka-dev|libcmocka-devel|cmocka
 test|must|has_library lapacke.h lapacke|liblapacke-dev|lapack-devel|liblapacke
 test|must|has_program git|git|git|git

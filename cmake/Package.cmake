@@ -37,6 +37,11 @@ install(DIRECTORY results/reference DESTINATION ${CMAKE_INSTALL_DATADIR}/gpubenc
 # Only the packages carry libraries: everything that gpubench links, but for glibc.
 install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${private_libraries} COMPONENT libraries EXCLUDE_FROM_ALL
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so")
+set(GB_PACKAGE_LICENCES "" CACHE PATH "A folder with the licences of the libraries that packages carry")
+if(GB_PACKAGE_LICENCES)
+  install(DIRECTORY ${GB_PACKAGE_LICENCES}/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences
+    COMPONENT libraries EXCLUDE_FROM_ALL)
+endif()
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_INSTALL_CMAKE_PROJECTS

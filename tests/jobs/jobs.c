@@ -26,8 +26,8 @@ int jobs_set_up(void **state)
     static char search[16 * PATH_MAX];
     if (!*search)
         snprintf(search, sizeof search, "%s", shell("printf %%s \"$ROOT/tests/jobs/bin:$PATH\"").out);
-    assert_exit(shell("rm -rf ./*"), 0);
     setenv("PATH", search, 1);
+    assert_exit(shell("rm -rf ./*"), 0);
     setenv("FAKE_MPS_JOURNAL", scratch_write("journal", ""), 1);
     unsetenv("FAKE_MPS");
     return chdir(scratch_path("."));

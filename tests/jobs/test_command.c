@@ -1,6 +1,7 @@
 /* Trials of the user's own command. */
 #include <math.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -246,6 +247,40 @@ static void proves_that_copies_ran_under_mps(void **state)
     gb_mps_stop(mps);
 }
 
+/* NVML's part: every process that has linked "process.N" to its id holds 1000 bytes of the second card. */
+int __wrap_gb_monitor_processes(const struct gb_monitor *monitor, const struct gb_device *device,
+                                struct gb_gpu_process *processes, int capacity)
+{
+    (void)monitor;
+    static int full_samples;
+    int count = 0;
+    while (device == &jobs_cards[1] && count < capacity) {
+        char name[32], pid[32] = "";
+        snprintf(name, sizeof name, "process.%d", count);
+        if (readlink(name, pid, sizeof pid - 1) < 0)
+            break;
+        processes[count++] = (struct gb_gpu_process){(pid_t)strtol(pid, NULL, 10), 1000};
+    }
+    if (count == 3 && ++full_samples == 2)
+        scratch_write("sampled", "");
+    return count;
+}
+
+static void finds_the_card_and_memory_really_used(void **state)
+{
+    (void)state;
+    run_on(
+        (struct gb_command){BASH("use() { ln -s $BASHPID process.$1; until test -e sampled; do sleep 0.02; "
+                                 "done; }; (use {job}) & test {job} = 0 || use 2; wait"),
+                            .timeout_s = 60},
+        jobs_cards, 2, 2, NULL);
+    assert_ok(2);
+    assert_contains(tenants[0].outcome.details, "peak_gpu_bytes=1000 card_used=GPU-bbbb");
+    assert_contains(tenants[0].outcome.warnings, "used gpu1, not the card it was given");
+    assert_contains(tenants[1].outcome.details, "peak_gpu_bytes=2000 card_used=GPU-bbbb");
+    assert_string_equal(tenants[1].outcome.warnings, "");
+}
+
 static void refuses_bad_usage(void **state)
 {
     (void)state;
@@ -284,6 +319,7 @@ int main(int argc, char **argv)
         cmocka_unit_test_setup(leaves_nothing_after_kill_9, jobs_set_up),
         cmocka_unit_test_setup(leaves_nothing_after_ctrl_c, jobs_set_up),
         cmocka_unit_test_setup(proves_that_copies_ran_under_mps, jobs_set_up),
+        cmocka_unit_test_setup(finds_the_card_and_memory_really_used, jobs_set_up),
         cmocka_unit_test_setup(refuses_bad_usage, jobs_set_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -117,11 +117,10 @@ static int send_order(struct gb_command_copy *copy, char *const *arguments, stru
 
 static int spawn_guardian(struct gb_command_copy *copy, const struct gb_mps *mps, struct gb_error *err)
 {
-    static const char cards[] = "CUDA_VISIBLE_DEVICES=";
     char variables[PLACEHOLDERS][64], card[96], threads[32], directory[PATH_MAX + 8];
     const char *settings[MAX_SETTINGS] = {card, threads};
     int count = 2;
-    snprintf(card, sizeof card, "%s%s", cards, copy->tenant->device->uuid);
+    snprintf(card, sizeof card, "CUDA_VISIBLE_DEVICES=%s", copy->tenant->device->uuid);
     snprintf(threads, sizeof threads, "OMP_NUM_THREADS=%d", cores_of(copy));
     struct values values = values_of(copy);
     for (int i = 0; i < PLACEHOLDERS; i++) {
@@ -132,8 +131,7 @@ static int spawn_guardian(struct gb_command_copy *copy, const struct gb_mps *mps
     if (*copy->order.directory)
         settings[count++] = directory;
     for (const char *const *setting = gb_mps_settings(mps); *setting; setting++)
-        if (strncmp(*setting, cards, strlen(cards)) != 0)
-            settings[count++] = *setting;
+        settings[count++] = *setting;
     return gb_guardian_spawn(&copy->guardian, GB_DUTY_COPY, settings, err);
 }
 

@@ -17,10 +17,10 @@ struct gb_mps {
     char cards[32 + GB_MAX_DEVICES * sizeof((struct gb_device){0}.uuid)];
     char pipes[2 * GB_MPS_FOLDER_SIZE];
     char percent[64];
-    const char *settings[4];
+    const char *settings[3];
 };
 
-/* By UUID, for daemon and clients alike, because a daemon renumbers the cards. */
+/* A daemon renumbers the cards, so its clients too must name theirs by UUID. */
 static void name_cards(struct gb_mps *mps, const struct gb_selection *selection)
 {
     gb_copy_text(mps->cards, sizeof mps->cards, "CUDA_VISIBLE_DEVICES=");
@@ -76,7 +76,6 @@ struct gb_mps *gb_mps_start(const struct gb_selection *selection, int percent, s
     snprintf(mps->percent, sizeof mps->percent, PERCENT_VARIABLE "=%d", percent);
     mps->settings[0] = mps->pipes;
     mps->settings[1] = percent > 0 ? mps->percent : PERCENT_VARIABLE;
-    mps->settings[2] = mps->cards;
     return mps;
 }
 

@@ -34,7 +34,6 @@ static void starts_by_uuid_and_stops(void **state)
     (void)state;
     struct gb_mps *mps = start(25);
     assert_contains(jobs_read("journal"), "cards=GPU-aaaa,GPU-bbbb\n");
-    assert_true(has_setting(mps, "CUDA_VISIBLE_DEVICES=GPU-aaaa,GPU-bbbb"));
     assert_true(has_setting(mps, "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=25"));
     assert_contains(gb_mps_settings(mps)[0], gb_mps_folder(mps));
     assert_exit(shell("stat -c %%a %s | grep -x 700", gb_mps_folder(mps)), 0);

@@ -1,0 +1,120 @@
+#include "results/compare/differences.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "common/text.h"
+
+struct condition {
+    const char *name;
+    int column;
+    const char *unit;
+    double tolerance; /* relative, for readings that always wander */
+};
+
+static const struct condition conditions[] = {
+    {"model", GB_COLUMN_device_name, "", 0},
+    {"host", GB_COLUMN_host, "", 0},
+    {"label", GB_COLUMN_label, "", 0},
+    {"driver", GB_COLUMN_driver, "", 0},
+    {"CUDA", GB_COLUMN_cuda, "", 0},
+    {"gpubench version", GB_COLUMN_version, "", 0},
+    {"kernel revision", GB_COLUMN_kernel_revision, "", 0},
+    {"seed", GB_COLUMN_seed, "", 0},
+    {"ECC", GB_COLUMN_ecc, "", 0},
+    {"compute mode", GB_COLUMN_compute_mode, "", 0},
+    {"power limit", GB_COLUMN_power_limit_w, " W", 0.001},
+    {"SMs", GB_COLUMN_sms, "", 0},
+    {"SM clock", GB_COLUMN_sm_clock_mhz, " MHz", 0.02},
+    {"memory clock", GB_COLUMN_memory_clock_mhz, " MHz", 0.01},
+    {"throttling", GB_COLUMN_throttle, "", 0},
+    {"PCIe generation", GB_COLUMN_pcie_gen, "", 0},
+    {"PCIe width", GB_COLUMN_pcie_width, " lanes", 0},
+    {"placement: affinity", GB_COLUMN_affinity, "", 0},
+    {"placement: NUMA node", GB_COLUMN_numa_node, "", 0},
+    {"placement: CPUs", GB_COLUMN_cpus, "", 0},
+};
+
+/* Empty is unknown, except that a card whose clock was read and gave no reason was not throttled. */
+static const char *text_of(const struct gb_record *row, int column)
+{
+    const char *text = gb_record_text(row, column);
+    bool means_none =
+        column == GB_COLUMN_label || (column == GB_COLUMN_throttle && (row->sm_clock_mhz > 0 || *text));
+    return *text || !means_none ? text : "none";
+}
+
+/* A spreadsheet saves driver 535.10 as 535.1. */
+static bool same_text(const char *a, const char *b, int column)
+{
+    size_t shorter = strlen(a) < strlen(b) ? strlen(a) : strlen(b);
+    const char *rest = a[shorter] ? a + shorter : b + shorter;
+    bool may_drop_zeros = column == GB_COLUMN_driver && strchr(a, '.') && strchr(a, '.') == strrchr(a, '.');
+    return strncasecmp(a, b, shorter) == 0 && !rest[may_drop_zeros ? strspn(rest, "0") : 0];
+}
+
+enum agreement {
+    UNKNOWN,
+    AGREES,
+    DIFFERS,
+};
+
+static enum agreement agreement_of(const struct condition *condition, const struct gb_pair *pair)
+{
+    int column = condition->column;
+    if (!pair->base.row || !pair->now.row)
+        return UNKNOWN;
+    if (gb_columns[column].type == GB_COLUMN_TEXT) {
+        const char *base = text_of(pair->base.row, column), *now = text_of(pair->now.row, column);
+        if (!*base || !*now)
+            return UNKNOWN;
+        return same_text(base, now, column) ? AGREES : DIFFERS;
+    }
+    double base = gb_record_number(pair->base.row, column), now = gb_record_number(pair->now.row, column);
+    if (isnan(base) || isnan(now))
+        return UNKNOWN;
+    return fabs(now - base) <= condition->tolerance * fabs(base) ? AGREES : DIFFERS;
+}
+
+static void add_value(struct gb_table *table, const struct condition *condition, const struct gb_record *row)
+{
+    if (gb_columns[condition->column].type == GB_COLUMN_TEXT)
+        gb_table_cell(table, "%s", text_of(row, condition->column));
+    else
+        gb_table_cell(table, "%.0f%s", gb_record_number(row, condition->column), condition->unit);
+}
+
+/* The values shown are those of the case that lost most. */
+static void add_condition(const struct gb_comparison *comparison, const struct condition *condition,
+                          struct gb_table *table)
+{
+    const struct gb_pair *worst = NULL;
+    size_t known = 0, differing = 0;
+    for (size_t i = 0; i < comparison->count; i++) {
+        const struct gb_pair *pair = &comparison->pairs[i];
+        enum agreement agreement = agreement_of(condition, pair);
+        known += agreement != UNKNOWN;
+        differing += agreement == DIFFERS;
+        if (agreement == DIFFERS &&
+            (!worst || fmax(pair->judged.change, -1) < fmax(worst->judged.change, -1)))
+            worst = pair;
+    }
+    if (!worst)
+        return;
+    gb_table_cell(table, "%s", condition->name);
+    add_value(table, condition, worst->base.row);
+    add_value(table, condition, worst->now.row);
+    if (differing == known)
+        gb_table_cell(table, "%s", "");
+    else
+        gb_table_cell(table, "%zu of %zu cases, such as %s on %s", differing, known, worst->name,
+                      worst->card->device);
+}
+
+void gb_tabulate_differences(const struct gb_comparison *comparison, struct gb_table *table)
+{
+    gb_table_start(table, "What differs|Base|New|Only in");
+    for (size_t i = 0; i < GB_COUNT_OF(conditions); i++)
+        add_condition(comparison, &conditions[i], table);
+}

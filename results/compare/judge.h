@@ -1,0 +1,51 @@
+/* Whether one case's speed has changed by more than its noise. docs/gate.md gives the reasoning. */
+#ifndef GB_RESULTS_COMPARE_JUDGE_H
+#define GB_RESULTS_COMPARE_JUDGE_H
+
+#include <stdbool.h>
+
+#include "results/record.h"
+
+enum gb_finding {
+    GB_FINDING_SAME,
+    GB_FINDING_FASTER,
+    GB_FINDING_SLOWER,
+    GB_FINDING_INCONCLUSIVE,
+    GB_FINDING_MISSING,
+    GB_FINDING_BROKEN, /* was ok, and now has another status */
+    GB_FINDING_NEW,    /* the baseline has no figure for it */
+    GB_FINDING_COUNT,
+};
+
+/* The natural logarithms of one side's round means. Starts as {0}. */
+struct gb_rounds {
+    int count;
+    int runs; /* that they come from */
+    double mean;
+    double squares;         /* about the mean */
+    double window_variance; /* of one round, as its own interval tells it; 0 if unknown */
+};
+
+/* `window_error` is the round's relative standard error. The caller counts the runs. */
+void gb_rounds_add(struct gb_rounds *rounds, double throughput, double window_error);
+
+/* What is assumed of a kind of work, as relative standard deviations. */
+struct gb_noise {
+    double round; /* the most that one round is taken to stray, where rounds are too few to tell */
+    double run;   /* what the rounds of one run have in common, which no number of them reveals */
+};
+
+bool gb_is_on_cpu(const struct gb_record *row);
+
+struct gb_noise gb_noise_of(const struct gb_record *row);
+
+struct gb_judgement {
+    enum gb_finding finding;
+    double change, low, high; /* new over base, less 1, and its 95% interval */
+};
+
+/* Each side has a round or more. `threshold` is a fraction; `tests` is how many the comparison makes. */
+struct gb_judgement gb_judge(const struct gb_rounds *base, const struct gb_rounds *now, struct gb_noise noise,
+                             double threshold, size_t tests);
+
+#endif

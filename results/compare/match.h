@@ -1,0 +1,28 @@
+/* Matches the cards of two sides, then the cases on them. */
+#ifndef GB_RESULTS_COMPARE_MATCH_H
+#define GB_RESULTS_COMPARE_MATCH_H
+
+#include "results/compare/series.h"
+
+struct gb_link {
+    const struct gb_series *base, *now; /* one may be NULL */
+    const struct gb_record *card;       /* a row of the card that it is reported on */
+    enum gb_match match;
+    bool by_affinity; /* the case ran with several */
+};
+
+struct gb_matcher {
+    const struct gb_gate *gate;
+    struct gb_index base_cards, base_models, new_cards, new_models;
+    double most_new_devices;
+    struct gb_link *links;
+    size_t count, capacity;
+};
+
+/* Fills `links`, in the order to report them, keeping names in `texts`. Free it whether or not it fails. */
+int gb_matcher_link(struct gb_matcher *matcher, const struct gb_gate *gate, struct gb_records *texts,
+                    struct gb_error *err);
+
+void gb_matcher_free(struct gb_matcher *matcher);
+
+#endif

@@ -1,0 +1,214 @@
+#include "results/compare/print.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "common/text.h"
+#include "common/units.h"
+#include "results/compare/differences.h"
+#include "results/compare/words.h"
+#include "results/escape.h"
+
+enum {
+    MAX_LISTED = 20, /* cases spelled out under the table */
+};
+
+static void add_throughput(struct gb_table *table, double throughput)
+{
+    if (throughput >= 1e6)
+        gb_table_cell(table, "%s %c", gb_show_number(throughput / (throughput >= 1e9 ? 1e9 : 1e6)).text,
+                      throughput >= 1e9 ? 'G' : 'M');
+    else
+        gb_table_cell(table, "%s", isnan(throughput) ? "" : gb_show_number(throughput).text);
+}
+
+static void tabulate_pairs(const struct gb_comparison *comparison, struct gb_table *table)
+{
+    bool with_host = gb_spans_hosts(comparison), all_solo = true;
+    for (size_t i = 0; i < comparison->count; i++)
+        all_solo &= strcmp(comparison->pairs[i].trial, "solo") == 0;
+    gb_table_start(table, "Case|Trial|Device|>Base|>New|Unit|>Change|>95% interval|>Rounds|Verdict");
+    for (size_t i = 0; i < comparison->count; i++) {
+        const struct gb_pair *pair = &comparison->pairs[i];
+        char device[GB_LINE_SIZE];
+        bool judged = !isnan(pair->judged.change);
+        gb_table_cell(table, "%s", pair->name);
+        gb_table_cell(table, "%s", all_solo ? "" : pair->trial);
+        gb_table_cell(table, "%s", gb_pair_device(pair, with_host, device));
+        add_throughput(table, pair->base.throughput);
+        add_throughput(table, pair->now.throughput);
+        gb_table_cell(table, "%s", (pair->base.rounds ? pair->base.row : pair->now.row)->unit);
+        gb_table_number(table, "%+.1f%%", gb_shown_percent(pair->judged.change));
+        gb_table_cell(table, judged ? "%+.1f to %+.1f" : "", gb_shown_percent(pair->judged.low),
+                      gb_shown_percent(pair->judged.high));
+        gb_table_cell(table, "%d:%d", pair->base.rounds, pair->now.rounds);
+        gb_table_cell(table, "%s", gb_pair_verdict(pair));
+        gb_table_tone(table, gb_findings[pair->judged.finding].tone);
+    }
+}
+
+/* How a terminal and Markdown each show the parts of a comparison. */
+struct style {
+    void (*line)(FILE *out, enum gb_tone tone, const char *text);
+    int (*table)(const struct gb_table *table, FILE *out, struct gb_error *err);
+};
+
+static void print_side(const struct style *style, FILE *out, const char *title, const struct gb_side *side,
+                       size_t older_rows)
+{
+    char text[GB_LINE_SIZE];
+    snprintf(text, sizeof text, "%s: %s", title, side->name);
+    if (older_rows)
+        gb_append(text, sizeof text, " ", "(without %zu older rows of another driver, version or label)",
+                  older_rows);
+    style->line(out, GB_TONE_PLAIN, text);
+}
+
+static void print_heading(const struct gb_comparison *comparison, const struct style *style, FILE *out)
+{
+    static const char *const ways[] = {
+        [GB_MATCH_UUID] = "by UUID", [GB_MATCH_MODEL] = "by model", [GB_MATCH_ACROSS] = "across models"};
+    print_side(style, out, "Base", &comparison->gate.base, comparison->older_base_rows);
+    print_side(style, out, "New", &comparison->gate.now, comparison->older_new_rows);
+    size_t matched[GB_MATCH_NONE + 1] = {0};
+    for (size_t i = 0; i < comparison->count; i++)
+        matched[comparison->pairs[i].match] += strcmp(comparison->pairs[i].card->scope, "total") != 0;
+    char how[128] = "", text[GB_LINE_SIZE];
+    bool mixed = !!matched[GB_MATCH_UUID] + !!matched[GB_MATCH_MODEL] + !!matched[GB_MATCH_ACROSS] > 1;
+    for (size_t way = 0; way < GB_COUNT_OF(ways); way++)
+        if (matched[way])
+            gb_append(how, sizeof how, ", ", mixed ? "%s (%zu cases)" : "%s", ways[way], matched[way]);
+    snprintf(text, sizeof text, "Devices matched %s; threshold %g%%", *how ? how : ways[GB_MATCH_MODEL],
+             comparison->gate.threshold_pct);
+    style->line(out, GB_TONE_PLAIN, text);
+}
+
+static void print_failures(const struct gb_comparison *comparison, const struct style *style, FILE *out)
+{
+    bool with_host = gb_spans_hosts(comparison);
+    size_t listed = 0;
+    for (size_t i = 0; i < comparison->count && listed < MAX_LISTED; i++) {
+        const struct gb_pair *pair = &comparison->pairs[i];
+        bool fails = gb_pair_fails(pair, comparison->gate.strict);
+        if (!fails && !pair->retested &&
+            !(gb_pair_is_faulty(pair) && strcmp(pair->now.row->status, "skipped") != 0))
+            continue;
+        char text[3 * GB_LINE_SIZE], device[GB_LINE_SIZE], why[GB_LINE_SIZE];
+        snprintf(text, sizeof text, "%s, %s, %s: %s", pair->name, pair->trial,
+                 gb_pair_device(pair, with_host, device), gb_pair_explain(pair, why));
+        style->line(out, fails ? GB_TONE_BAD : GB_TONE_PLAIN, text);
+        listed++;
+    }
+}
+
+static void print_verdict(const struct gb_comparison *comparison, const struct style *style, FILE *out)
+{
+    char counts[256] = "", text[GB_LINE_SIZE];
+    for (int finding = 0; finding < GB_FINDING_COUNT; finding++)
+        if (comparison->found[finding])
+            gb_append(counts, sizeof counts, ", ", "%zu %s", comparison->found[finding],
+                      gb_findings[finding].word);
+    if (comparison->found[GB_FINDING_INCONCLUSIVE])
+        style->line(out, GB_TONE_WARNING,
+                    "Warning: the noise could hide a loss in some cases; record more rounds with --repeat 5");
+    bool failed = gb_comparison_failures(comparison) > 0;
+    snprintf(text, sizeof text, "%s: %s", failed ? "FAIL" : "PASS", counts);
+    style->line(out, failed ? GB_TONE_BAD : GB_TONE_GOOD, text);
+}
+
+static int print_tables(const struct gb_comparison *comparison, const struct style *style, FILE *out,
+                        struct gb_error *err)
+{
+    struct gb_table differences, pairs;
+    gb_tabulate_differences(comparison, &differences);
+    tabulate_pairs(comparison, &pairs);
+    pairs.folds = true;
+    int status = 0;
+    if (differences.count == differences.columns) {
+        style->line(out, GB_TONE_PLAIN, "No recorded condition differs");
+    } else {
+        fputc('\n', out);
+        status = style->table(&differences, out, err);
+    }
+    fputc('\n', out);
+    if (status == 0)
+        status = style->table(&pairs, out, err);
+    gb_table_free(&differences);
+    gb_table_free(&pairs);
+    return status;
+}
+
+static void terminal_line(FILE *out, enum gb_tone tone, const char *text)
+{
+    gb_print_toned(out, tone, text);
+    fputc('\n', out);
+}
+
+static const struct style terminal = {terminal_line, gb_table_print};
+
+int gb_comparison_print(const struct gb_comparison *comparison, FILE *out, struct gb_error *err)
+{
+    print_heading(comparison, &terminal, out);
+    if (print_tables(comparison, &terminal, out, err) < 0)
+        return -1;
+    fputc('\n', out);
+    print_failures(comparison, &terminal, out);
+    print_verdict(comparison, &terminal, out);
+    return 0;
+}
+
+void gb_comparison_print_problems(const struct gb_comparison *comparison, FILE *out)
+{
+    if (!gb_comparison_failures(comparison) && !comparison->found[GB_FINDING_INCONCLUSIVE])
+        return;
+    print_failures(comparison, &terminal, out);
+    print_verdict(comparison, &terminal, out);
+}
+
+static void put_emphasised(FILE *out, enum gb_tone tone, const char *text)
+{
+    const char *mark = *text && (tone == GB_TONE_BAD || tone == GB_TONE_GOOD) ? "**" : "";
+    fputs(mark, out);
+    gb_put_markdown(out, text);
+    fputs(mark, out);
+}
+
+static void markdown_line(FILE *out, enum gb_tone tone, const char *text)
+{
+    fputs("- ", out);
+    put_emphasised(out, tone, text);
+    fputc('\n', out);
+}
+
+static int markdown_table(const struct gb_table *table, FILE *out, struct gb_error *err)
+{
+    bool used[16];
+    if (table->failed || table->columns > GB_COUNT_OF(used))
+        return gb_fail(err, GB_CAUSE_USAGE, "out of host memory for a table");
+    for (size_t column = 0; column < table->columns; column++)
+        used[column] = gb_table_uses(table, column);
+    for (size_t first = 0; first < table->count; first += table->columns) {
+        for (size_t column = 0; column < table->columns; column++) {
+            if (!used[column])
+                continue;
+            fputs("| ", out);
+            put_emphasised(out, table->cells[first + column].tone, table->cells[first + column].text);
+            fputc(' ', out);
+        }
+        fputs("|\n", out);
+        for (size_t column = 0; first == 0 && column < table->columns; column++)
+            fputs(!used[column] ? "" : table->cells[column].right ? "|--:" : "|---", out);
+        fputs(first == 0 ? "|\n" : "", out);
+    }
+    return 0;
+}
+
+int gb_comparison_markdown(const struct gb_comparison *comparison, FILE *out, struct gb_error *err)
+{
+    static const struct style markdown = {markdown_line, markdown_table};
+    fputs("## gpubench comparison\n\n", out);
+    print_verdict(comparison, &markdown, out);
+    print_failures(comparison, &markdown, out);
+    print_heading(comparison, &markdown, out);
+    return print_tables(comparison, &markdown, out, err);
+}

@@ -1,0 +1,68 @@
+#include "results/compare/words.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "common/text.h"
+#include "common/units.h"
+
+const struct gb_finding_look gb_findings[GB_FINDING_COUNT] = {
+    [GB_FINDING_SAME] = {"same", GB_TONE_PLAIN},
+    [GB_FINDING_FASTER] = {"faster", GB_TONE_GOOD},
+    [GB_FINDING_SLOWER] = {"slower", GB_TONE_BAD},
+    [GB_FINDING_INCONCLUSIVE] = {"inconclusive", GB_TONE_WARNING},
+    [GB_FINDING_MISSING] = {"missing", GB_TONE_BAD},
+    [GB_FINDING_BROKEN] = {"no longer ok", GB_TONE_BAD},
+    [GB_FINDING_NEW] = {"new", GB_TONE_PLAIN},
+};
+
+bool gb_pair_is_faulty(const struct gb_pair *pair)
+{
+    return pair->now.row && !pair->now.rounds;
+}
+
+const char *gb_pair_verdict(const struct gb_pair *pair)
+{
+    if (!gb_pair_is_faulty(pair))
+        return gb_findings[pair->judged.finding].word;
+    return strcmp(pair->now.row->status, "ok") == 0 || !*pair->now.row->status ? "no figure"
+                                                                               : pair->now.row->status;
+}
+
+bool gb_spans_hosts(const struct gb_comparison *comparison)
+{
+    for (size_t i = 1; i < comparison->count; i++)
+        if (strcmp(comparison->pairs[i].card->host, comparison->pairs[0].card->host) != 0)
+            return true;
+    return false;
+}
+
+const char *gb_pair_device(const struct gb_pair *pair, bool with_host, char text[GB_LINE_SIZE])
+{
+    gb_copy_text(text, GB_LINE_SIZE, with_host ? pair->card->host : "");
+    gb_append(text, GB_LINE_SIZE, " ", "%s",
+              strcmp(pair->card->scope, "total") == 0 ? "total" : pair->card->device);
+    return text;
+}
+
+double gb_shown_percent(double fraction)
+{
+    return round(1000 * fraction) / 10 + 0.0;
+}
+
+const char *gb_pair_explain(const struct gb_pair *pair, char text[GB_LINE_SIZE])
+{
+    const struct gb_judgement *judged = &pair->judged;
+    gb_copy_text(text, GB_LINE_SIZE, gb_pair_verdict(pair));
+    if (gb_pair_is_faulty(pair) && *pair->now.row->message)
+        gb_append(text, GB_LINE_SIZE, ": ", "%s", pair->now.row->message);
+    if (!isnan(judged->change))
+        gb_append(text, GB_LINE_SIZE, ": ", "%s to %s %s, %+.1f%% (%+.1f%% to %+.1f%%)",
+                  gb_show_number(pair->base.throughput).text, gb_show_number(pair->now.throughput).text,
+                  pair->now.row->unit, gb_shown_percent(judged->change), gb_shown_percent(judged->low),
+                  gb_shown_percent(judged->high));
+    if (pair->retested || pair->newest_alone)
+        gb_append(text, GB_LINE_SIZE, " ", "%s",
+                  pair->retested ? "when measured again" : "in the newest run");
+    return text;
+}

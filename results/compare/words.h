@@ -1,0 +1,34 @@
+/* The words for a pair that the terminal, Markdown and JUnit share. */
+#ifndef GB_RESULTS_COMPARE_WORDS_H
+#define GB_RESULTS_COMPARE_WORDS_H
+
+#include "results/compare/compare.h"
+#include "results/table.h"
+
+enum {
+    GB_LINE_SIZE = 1024
+};
+
+struct gb_finding_look {
+    const char *word;
+    enum gb_tone tone;
+};
+
+extern const struct gb_finding_look gb_findings[GB_FINDING_COUNT];
+
+/* The new side has the case, but no figure for it. */
+bool gb_pair_is_faulty(const struct gb_pair *pair);
+
+/* The finding's word, or the status of a faulty case. */
+const char *gb_pair_verdict(const struct gb_pair *pair);
+
+bool gb_spans_hosts(const struct gb_comparison *comparison);
+
+/* These two return `text`. */
+const char *gb_pair_device(const struct gb_pair *pair, bool with_host, char text[GB_LINE_SIZE]);
+const char *gb_pair_explain(const struct gb_pair *pair, char text[GB_LINE_SIZE]);
+
+/* Rounded to one decimal, so that no change reads as -0.0%. */
+double gb_shown_percent(double fraction);
+
+#endif

@@ -8,8 +8,6 @@
 namespace
 {
 
-constexpr int map_threads = 256;
-constexpr int map_depth = 1; /* pairs that a thread loads from each array before it stores any */
 constexpr int reduce_threads = 512;
 constexpr int reduce_depth = 4;
 
@@ -58,6 +56,7 @@ __device__ double element_at(const operands &in, size_t i)
     return apply<op>(inputs_of<op> > 0 ? in.x[i] : 0, inputs_of<op> > 1 ? in.y[i] : 0, in.seed, i);
 }
 
+/* A thread loads `depth` pairs from each array before it stores any. */
 template <gb_bandwidth_op op, int threads, int depth>
 __global__ void __launch_bounds__(threads) map(operands in)
 {
@@ -118,11 +117,22 @@ size_t tiles_of(size_t count, size_t tile_pairs)
     return (count + 2 * tile_pairs - 1) / (2 * tile_pairs);
 }
 
+/*
+ * One load a thread keeps the front narrowest, and is fastest if that many bytes in flight cover the latency
+ * of memory. Where the SMs are few for the memory's speed, or hold fewer threads, each thread needs two.
+ */
 template <gb_bandwidth_op op>
 int enqueue_map(const gb_job *job, operands in)
 {
-    const size_t blocks = tiles_of(in.count, map_threads * map_depth);
-    map<op, map_threads, map_depth><<<blocks, map_threads, 0, cudaStream_t(job->stream)>>>(in);
+    constexpr double latency_s = 1e-6; /* under full load, from above */
+    const gb_traits &traits = job->traits;
+    const cudaStream_t stream = cudaStream_t(job->stream);
+    const double in_flight_bytes = double(traits.sms) * traits.threads_per_sm * sizeof(double2);
+    const size_t blocks = tiles_of(in.count, 1024);
+    if (traits.threads_per_sm == 2048 && in_flight_bytes >= traits.memory_bytes_per_s * latency_s)
+        map<op, 1024, 1><<<blocks, 1024, 0, stream>>>(in);
+    else
+        map<op, 512, 2><<<blocks, 512, 0, stream>>>(in);
     return cudaGetLastError();
 }
 
@@ -130,9 +140,8 @@ template <gb_bandwidth_op op>
 int enqueue_reduce(const gb_job *job, operands in, double *partials)
 {
     const cudaStream_t stream = cudaStream_t(job->stream);
-    const size_t resident = size_t(job->traits.sms) * (job->traits.threads_per_sm / reduce_threads);
     const size_t blocks =
-        min(min(tiles_of(in.count, reduce_threads * reduce_depth), resident), size_t(GB_BANDWIDTH_PARTIALS));
+        min(tiles_of(in.count, reduce_threads * reduce_depth), size_t(GB_BANDWIDTH_PARTIALS));
     const operands last = {partials, nullptr, in.out, blocks, 0};
     if (blocks > 1)
         in.out = partials;

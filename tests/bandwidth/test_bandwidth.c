@@ -91,7 +91,7 @@ static void answers_follow_from_the_inputs(void **state)
     };
     static double x[COUNT], y[COUNT], out[COUNT];
     for (int op = GB_OP_COPY; op <= GB_OP_READ; op++) {
-        struct gb_instance instance;
+        struct gb_instance instance = {0};
         struct gb_error err;
         assert_true(run(&instance, &ops[op], COUNT, (struct rig_options){0}));
         struct gb_job *job = &instance.job;
@@ -116,7 +116,7 @@ static void a_corrupted_value_or_a_nan_is_wrong(void **state)
 {
     (void)state;
     for (size_t i = 0; i < GB_COUNT_OF(ops); i++) {
-        struct gb_instance instance;
+        struct gb_instance instance = {0};
         struct gb_error err;
         if (!run(&instance, &ops[i], 50001, (struct rig_options){0}))
             continue;
@@ -143,7 +143,7 @@ static void the_seed_decides_the_data(void **state)
     for (size_t i = 0; i < GB_COUNT_OF(chosen); i++) {
         uint64_t digests[3];
         for (int j = 0; j < 3; j++) {
-            struct gb_instance instance;
+            struct gb_instance instance = {0};
             rig_on_gpu = on_gpu && j > 0; /* the first, on the CPU, must match the second */
             assert_true(run(&instance, chosen[i], 9999, (struct rig_options){.seed = j < 2 ? 5 : 6}));
             digests[j] = instance.digest;

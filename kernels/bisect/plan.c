@@ -5,7 +5,7 @@
 #include "kernels/bisect/plan.h"
 
 enum {
-    MAX_PASS_BITS = 16,
+    SPARE_POINTS = 1 << 16, /* enough for a small matrix to fill a large card */
     /* Rough SM clock cycles. Only their ratios matter, and only to speed. */
     LAUNCH_CYCLES = 6000,
     ROW_LATENCY_CYCLES = 10,
@@ -16,7 +16,7 @@ enum {
 
 int gb_bisect_max_points(int n)
 {
-    return 4 * n + (1 << MAX_PASS_BITS);
+    return 4 * n + SPARE_POINTS;
 }
 
 static double pass_cycles(double points, int n, int half_rows, int sms)

@@ -8,11 +8,9 @@
 namespace
 {
 
-constexpr int half_threads = 64;
+constexpr int half_threads = GB_BISECT_BLOCK_POINTS;
 constexpr int block_threads = 2 * half_threads;
-constexpr int thread_points = GB_BISECT_BLOCK_POINTS / half_threads;
 constexpr int tile_rows = GB_BISECT_TILE_ROWS;
-constexpr int unrolled_tallies = 2;
 
 /* The rows that one 16-byte load brings. */
 template <typename Real>
@@ -66,32 +64,26 @@ __device__ uint64_t locate(const gb_bisect_device &device, const Finished &done,
 }
 
 template <typename Real>
-__device__ void run_tile(const Packet<Real> *tile, const Real (&x)[thread_points],
-                         sturm::Minors<Real> (&minors)[thread_points])
+__device__ void run_tile(const Packet<Real> *tile, Real x, sturm::Minors<Real> &minors)
 {
     constexpr int packet_rows = Packet<Real>::rows;
-#pragma unroll unrolled_tallies
+#pragma unroll 2 /* more, and the fp64 loop slows by half */
     for (int start = 0; start < tile_rows / packet_rows; start += sturm::tally_rows / packet_rows) {
 #pragma unroll
         for (int i = 0; i < sturm::tally_rows; i += packet_rows) {
             const Packet<Real> packet = tile[start + i / packet_rows];
-#pragma unroll
-            for (int p = 0; p < thread_points; p++) {
-                for (const auto &row : packet.row)
-                    minors[p].advance(row.diagonal, row.coupling, x[p]);
-                if ((i + packet_rows) % sturm::rescale_rows<Real> == 0)
-                    minors[p].rescale();
-            }
+            for (const auto &row : packet.row)
+                minors.advance(row.diagonal, row.coupling, x);
+            if ((i + packet_rows) % sturm::rescale_rows<Real> == 0)
+                minors.rescale();
         }
-        for (auto &chain : minors)
-            chain.tally();
+        minors.tally();
     }
 }
 
 /* Streams one half through shared memory, fetching each tile while the one before it is in use. */
 template <typename Real>
-__device__ void run_half(const gb_bisect_device &device, int half, const Real (&x)[thread_points],
-                         sturm::Minors<Real> (&minors)[thread_points])
+__device__ void run_half(const gb_bisect_device &device, int half, Real x, sturm::Minors<Real> &minors)
 {
     constexpr int tile_packets = tile_rows / Packet<Real>::rows;
     constexpr int thread_packets = tile_packets / half_threads;
@@ -120,7 +112,7 @@ template <typename Real>
 __global__ void __launch_bounds__(block_threads, 4)
     count_points(gb_bisect_device device, Finished done, Running now, int first_point)
 {
-    __shared__ sturm::Half<Real> bottoms[thread_points][half_threads];
+    __shared__ sturm::Half<Real> bottoms[half_threads];
     if (first_point == 0 && !done.start_cells)
         gb_bisect_stamp(device.notes, now.start_cells ? GB_BISECT_REFINE : GB_BISECT_ISOLATE);
     const int half = threadIdx.x / half_threads;
@@ -129,21 +121,15 @@ __global__ void __launch_bounds__(block_threads, 4)
     const gb_lattice lattice = device.notes->lattice;
     const Real joint = Real(device.notes->joint);
 
-    Real x[thread_points];
-#pragma unroll
-    for (int p = 0; p < thread_points; p++)
-        x[p] = Real(gb_lattice_edge(lattice, locate(device, done, now, point + p * half_threads, half == 0)));
-    sturm::Minors<Real> minors[thread_points];
+    const Real x = Real(gb_lattice_edge(lattice, locate(device, done, now, point, half == 0)));
+    sturm::Minors<Real> minors;
     run_half(device, half, x, minors);
 
-    for (int p = 0; p < thread_points; p++)
-        if (half == 1)
-            bottoms[p][thread] = {minors[p].last, minors[p].before, minors[p].changes};
+    if (half == 1)
+        bottoms[thread] = {minors.last, minors.before, minors.changes};
     __syncthreads();
-    for (int p = 0; p < thread_points; p++)
-        if (half == 0 && point + p * half_threads < now.points)
-            now.counts[point + p * half_threads] =
-                sturm::join({minors[p].last, minors[p].before, minors[p].changes}, bottoms[p][thread], joint);
+    if (half == 0 && point < now.points)
+        now.counts[point] = sturm::join({minors.last, minors.before, minors.changes}, bottoms[thread], joint);
 }
 
 __global__ void write_values(gb_bisect_device device, Finished done)

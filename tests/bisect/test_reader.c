@@ -14,8 +14,7 @@ static const char *const spellings[] = {
     "1.5|-0.25|\n-2|.5|\n+3.||\n",
     "3\n1 1.5D+00 -2.5d-01\n2 -2.0E0 5.0-001\n3 0.3+001 0.0\n",
     "Matrix 7\n  3\n1 1.5 -0.25\n2 -2 0.5\n3 3\n",
-    "\xef\xbb\xbf"
-    "1.5,-0.25\r\n\r\n-2,0.5\r\n,\r\n3\r\n\x1a",
+    "\357\273\2771.5,-0.25\r\n\r\n-2,0.5\r\n,\r\n3\r\n\x1a",
     "Results for run 12 of 2024\n\nDiagonal;Off-Diagonal\n1,5;-0,25\n-2;0,5\n3;\n",
     "1,5 -0,25\n-2 0,5\n3,0\n",
     "\"diagonal\",\"offdiagonal\"\n\"1,5\",\"-0,25\"\n\"-2\",\"0,5\"\n\"3\",\"\"\n",

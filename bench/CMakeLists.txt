@@ -14,7 +14,7 @@ endif()
 add_executable(gpubench main.c)
 gb_warn(gpubench)
 target_link_libraries(gpubench PRIVATE gb_product)
-foreach(name run_command devices_command doctor_command show_command compare_command plot_command report_command
+foreach(name baseline_command run_command devices_command doctor_command show_command compare_command plot_command report_command
         worker_main inventory_main monitor_main guardian_main) # until every part has landed
   target_link_options(gpubench PRIVATE -Wl,-u,gb_${name} -Wl,--unresolved-symbols=ignore-all)
 endforeach()

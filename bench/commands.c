@@ -6,6 +6,7 @@
 #include "bench/help.h"
 #include "bench/options.h"
 #include "common/text.h"
+#include "harness/signals.h"
 
 #pragma weak gb_run_command
 #pragma weak gb_devices_command
@@ -83,7 +84,7 @@ int gb_dispatch(int argc, char **argv)
     int status = has_role ? play_role(argv[2], &err) : run_subcommand(argc, argv, &err);
     if (status < 0) {
         gb_notice("%s", err.message);
-        return (int)gb_exit_for(err.cause);
+        return gb_stop_signal() ? GB_EXIT_SIGNAL + gb_stop_signal() : (int)gb_exit_for(err.cause);
     }
     errno = EIO;
     if (fflush(stdout) != 0 || ferror(stdout)) {

@@ -3,13 +3,17 @@
 #define GB_BENCH_RUN_H
 
 #include "bench/config.h"
-#include "results/record.h"
+#include "bench/journal.h"
 
 struct gb_run {
     struct gb_machine machine;
     struct gb_selection selection;
     struct gb_records records;
     int status; /* the exit status so far */
+
+    struct gb_journal journal;
+    int rounds, trials;  /* so far */
+    double busy_until_s; /* when --wait runs out */
 };
 
 /* Takes the inventory and selects the devices. Close the run whether or not it fails. */

@@ -48,3 +48,11 @@ void gb_draft_discard(struct gb_draft *draft)
     if (*draft->temporary)
         unlink(draft->temporary);
 }
+
+bool gb_same_file(const char *path, const char *other)
+{
+    struct stat a;
+    struct stat b;
+    return strcmp(path, other) == 0 || (stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
+                                        a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+}

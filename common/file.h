@@ -3,6 +3,7 @@
 #define GB_COMMON_FILE_H
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "common/error.h"
@@ -21,5 +22,8 @@ int gb_draft_commit(struct gb_draft *draft, struct gb_error *err);
 
 /* Leaves the old file as it was. Does nothing after a commit. */
 void gb_draft_discard(struct gb_draft *draft);
+
+/* Whether two paths are spelled alike, or lead to one existing regular file. */
+bool gb_same_file(const char *path, const char *other);
 
 #endif

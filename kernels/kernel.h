@@ -170,6 +170,8 @@ struct gb_kernel {
     void (*annotate)(const struct gb_case *, double throughput, char *details, size_t size);
     /* Optional: true if the case needs a peer device, and so runs on every ordered pair. */
     bool (*needs_peer)(const struct gb_case *);
+    /* Optional: turns a case into another that is always run beside it, or returns false. */
+    bool (*companion)(struct gb_case *);
 
     const struct gb_backend *cpu;
     const struct gb_backend *cuda; /* GB_IF_CUDA(&table) */

@@ -1,0 +1,74 @@
+/* gpubench [run]: measure, then show what was found. */
+#include <string.h>
+
+
+#include "bench/commands.h"
+#include "bench/progress.h"
+#include "bench/run.h"
+#include "common/units.h"
+#include "results/show.h"
+
+int gb_baseline_command(const struct gb_config *config, struct gb_error *err) __attribute__((weak));
+
+static void list_steps(const struct gb_plan *plan, const struct gb_config *config,
+                       const struct gb_selection *selection)
+{
+    for (int i = 0; i < selection->count; i++)
+        printf("%s  %s  %s  %s\n", selection->devices[i]->label, selection->devices[i]->name,
+               selection->devices[i]->uuid, selection->devices[i]->pci);
+    double expected_s = 0;
+    for (const struct gb_step *step = plan->steps; step < plan->steps + plan->count; step++) {
+        const struct gb_case *spec = gb_plan_case(plan, step->subject);
+        char doing[160];
+        char params[GB_PARAMS_SIZE] = "";
+        gb_step_describe(plan, step, selection, doing, sizeof doing);
+        if (spec)
+            gb_case_params(spec, params);
+        printf("%4d  %-48s %s\n", (int)(step - plan->steps) + 1, doing, params);
+        expected_s += config->repeat * gb_step_expected_s(plan, step, config);
+    }
+    printf("Trials: %d. Rounds: %d.", plan->count, config->repeat);
+    printf(config->command.arguments ? "\n" : " Time: roughly %s.\n", gb_show_duration(expected_s).text);
+}
+
+static int dry_run(const struct gb_run *run, const struct gb_config *config, struct gb_error *err)
+{
+    struct gb_plan plan;
+    int status = gb_plan_make(&plan, config, &run->selection, err);
+    if (status == 0)
+        list_steps(&plan, config, &run->selection);
+    gb_plan_free(&plan);
+    return status;
+}
+
+static int measure_and_show(struct gb_run *run, const struct gb_config *config, struct gb_error *err)
+{
+    /* Whatever stopped the run, what it had measured is still shown, and a graver status still wins. */
+    if (gb_run_measure(run, config, err) < 0) {
+        if (run->records.count == 0)
+            return -1;
+        gb_notice("%s", err->message);
+        int status = (int)gb_exit_for(err->cause);
+        run->status = status > run->status ? status : run->status;
+    }
+    bool stdout_is_taken =
+        (config->csv && strcmp(config->csv, "-") == 0) || (config->json && strcmp(config->json, "-") == 0);
+    if (!config->quiet && run->records.count > 0 &&
+        gb_show(&run->records, stdout_is_taken ? stderr : stdout, err) < 0)
+        return -1;
+    return gb_run_finish(run, config, err);
+}
+
+int gb_run_command(const struct gb_config *config, struct gb_error *err)
+{
+    if (config->baseline)
+        return gb_baseline_command(config, err);
+    if (gb_plan_validate(config, err) < 0)
+        return -1;
+    struct gb_run run;
+    int status = gb_run_open(&run, config, err);
+    if (status == 0)
+        status = config->dry_run ? dry_run(&run, config, err) : measure_and_show(&run, config, err);
+    gb_run_close(&run);
+    return status;
+}

@@ -13,9 +13,6 @@ endif()
 
 add_executable(gpubench main.c)
 gb_warn(gpubench)
-target_link_libraries(gpubench PRIVATE gb_product)
-foreach(name baseline_command run_command devices_command doctor_command show_command compare_command plot_command report_command
-        worker_main inventory_main monitor_main guardian_main) # until every part has landed
-  target_link_options(gpubench PRIVATE -Wl,-u,gb_${name} -Wl,--unresolved-symbols=ignore-all)
-endforeach()
+target_link_libraries(gpubench PRIVATE gb_product "$<LINK_LIBRARY:WHOLE_ARCHIVE,gb_bench>")
+set_target_properties(gpubench PROPERTIES LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,gb_bench") # until every part has landed
 set_target_properties(gpubench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -8,8 +8,6 @@
 #include "common/text.h"
 #include "harness/signals.h"
 
-#pragma weak gb_run_command
-#pragma weak gb_devices_command
 #pragma weak gb_doctor_command
 #pragma weak gb_show_command
 #pragma weak gb_compare_command

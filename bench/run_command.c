@@ -1,14 +1,14 @@
 /* gpubench [run]: measure, then show what was found. */
 #include <string.h>
 
-
+#include "bench/baseline.h"
 #include "bench/commands.h"
 #include "bench/progress.h"
 #include "bench/run.h"
 #include "common/units.h"
 #include "results/show.h"
-
-int gb_baseline_command(const struct gb_config *config, struct gb_error *err) __attribute__((weak));
+#pragma weak gb_show
+#pragma weak gb_soak_problems
 
 static void list_steps(const struct gb_plan *plan, const struct gb_config *config,
                        const struct gb_selection *selection)

@@ -7,11 +7,6 @@
 #include "common/text.h"
 #include "harness/child.h"
 
-#pragma weak gb_worker_main
-#pragma weak gb_inventory_main
-#pragma weak gb_monitor_main
-#pragma weak gb_guardian_main
-
 int gb_child_main(const char *role)
 {
     static const struct {

@@ -28,15 +28,16 @@ static const struct op {
     {"op=bidir memory=pageable", 2, true},
 };
 
-/* False, with nothing opened, for an op that this device does not have. */
-static bool run(struct gb_instance *instance, const struct op *op, size_t count, struct rig_options options)
+static bool device_has(const struct op *op)
 {
-    if (op->uses_link && !rig_on_gpu)
-        return false;
+    return rig_on_gpu || !op->uses_link;
+}
+
+static void run(struct gb_instance *instance, const struct op *op, size_t count, struct rig_options options)
+{
     char params[96];
     snprintf(params, sizeof params, "%s bytes=%zu", op->params, count * sizeof(double));
     rig_run(instance, "bandwidth", params, options);
-    return true;
 }
 
 static double *element_of(const struct gb_instance *instance, int output, size_t index)
@@ -65,9 +66,9 @@ static void every_op_is_right_at_awkward_sizes(void **state)
     for (size_t i = 0; i < GB_COUNT_OF(ops); i++) {
         for (size_t j = 0; j < GB_COUNT_OF(counts); j++) {
             struct gb_instance instance;
-            if (!run(&instance, &ops[i], counts[j],
-                     (struct rig_options){.seed = j + 1, .sms = j == 3 ? 2 : 0}))
+            if (!device_has(&ops[i]))
                 continue;
+            run(&instance, &ops[i], counts[j], (struct rig_options){.seed = j + 1, .sms = j == 3 ? 2 : 0});
             const struct gb_job *job = &instance.job;
             struct gb_footprint footprint = gb_bandwidth_kernel.footprint(job->spec);
             double device_bytes = gb_job_held_bytes(job, GB_MEMORY_DEVICE);
@@ -91,9 +92,9 @@ static void answers_follow_from_the_inputs(void **state)
     };
     static double x[COUNT], y[COUNT], out[COUNT];
     for (int op = GB_OP_COPY; op <= GB_OP_READ; op++) {
-        struct gb_instance instance = {0};
+        struct gb_instance instance;
         struct gb_error err;
-        assert_true(run(&instance, &ops[op], COUNT, (struct rig_options){0}));
+        run(&instance, &ops[op], COUNT, (struct rig_options){0});
         struct gb_job *job = &instance.job;
         const struct gb_bandwidth *arrays = job->shared;
         rig_assert_ok(gb_job_copy(job, x, arrays->inputs[0].data, sizeof x, &err), &err);
@@ -116,10 +117,11 @@ static void a_corrupted_value_or_a_nan_is_wrong(void **state)
 {
     (void)state;
     for (size_t i = 0; i < GB_COUNT_OF(ops); i++) {
-        struct gb_instance instance = {0};
+        struct gb_instance instance;
         struct gb_error err;
-        if (!run(&instance, &ops[i], 50001, (struct rig_options){0}))
+        if (!device_has(&ops[i]))
             continue;
+        run(&instance, &ops[i], 50001, (struct rig_options){0});
         for (int output = 0; output < instance.job.output_count; output++) {
             size_t count = instance.job.outputs[output].bytes / sizeof(double);
             double *element = element_of(&instance, output, gb_random_bits(3, i) % count);
@@ -143,9 +145,9 @@ static void the_seed_decides_the_data(void **state)
     for (size_t i = 0; i < GB_COUNT_OF(chosen); i++) {
         uint64_t digests[3];
         for (int j = 0; j < 3; j++) {
-            struct gb_instance instance = {0};
+            struct gb_instance instance;
             rig_on_gpu = on_gpu && j > 0; /* the first, on the CPU, must match the second */
-            assert_true(run(&instance, chosen[i], 9999, (struct rig_options){.seed = j < 2 ? 5 : 6}));
+            run(&instance, chosen[i], 9999, (struct rig_options){.seed = j < 2 ? 5 : 6});
             digests[j] = instance.digest;
             gb_instance_close(&instance);
         }

@@ -128,7 +128,7 @@ int gb_mps_launch(const char *folder, struct gb_error *err)
         return fail_to_launch(&answer, err);
     /* The daemon may open its socket after the program that forked it has returned. */
     double deadline_s = gb_now_s() + SERVER_START_S;
-    while ((answer = run_control(folder, NULL, "get_server_list")).status != 0) {
+    while ((answer = run_control(folder, NULL, "get_default_active_thread_percentage")).status != 0) {
         if (gb_now_s() > deadline_s || gb_await_descendants(0.05))
             return fail_to_launch(&answer, err);
     }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "common/text.h"
+#include "results/escape.h"
 
 enum {
     GAP = 2
@@ -20,8 +21,7 @@ void gb_print_toned(FILE *out, enum gb_tone tone, const char *text)
     bool colour = tone != GB_TONE_PLAIN && !(no_colour && *no_colour) && isatty(fileno(out));
     if (colour)
         fprintf(out, "\033[%sm", codes[tone]);
-    for (; *text; text++)
-        fputc((unsigned char)*text < ' ' || *text == 127 ? ' ' : *text, out);
+    gb_put_terminal(out, text);
     if (colour)
         fputs("\033[0m", out);
 }

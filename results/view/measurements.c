@@ -1,0 +1,83 @@
+/* The main table: a line for each case, device and kind of trial, with its rounds averaged. */
+#include <math.h>
+
+#include "common/text.h"
+#include "common/units.h"
+#include "results/view/estimate.h"
+#include "results/view/parts.h"
+
+/* The other experiments, and peer copies, have tables of their own. */
+static bool is_listed(const struct gb_record *row)
+{
+    static const char *const experiments[] = {"solo", "together", "share", NULL};
+    return gb_find_word(experiments, row->experiment) >= 0 && !*row->peer && *row->kernel;
+}
+
+static void add_metric(struct gb_table *table, struct gb_rows sums)
+{
+    double metric = gb_tally(sums, GB_COLUMN(metric)).mean;
+    if (isnan(metric))
+        gb_table_cell(table, "%s", "");
+    else
+        gb_table_cell(table, "%s %s", gb_show_number(metric).text, sums.at[0]->metric_unit);
+}
+
+static void add_figures(const struct gb_view *view, struct gb_table *table, struct gb_rows line,
+                        struct gb_scale scale)
+{
+    struct gb_rows sums = gb_where(view->pool, gb_sums(view, line), gb_is_measured);
+    struct gb_estimate speed = gb_throughput(view, sums);
+    gb_figure_cell(table, speed.value / scale.factor);
+    gb_table_cell(table, "%s", sums.count ? scale.unit : "");
+    gb_table_number(table, "%.1f%%", 100 * speed.margin);
+    gb_table_number(table, "%.0f%%", gb_tally(sums, GB_COLUMN(pct_of_limit)).mean);
+    gb_duration_cell(table, sums.count ? gb_tally(line, GB_COLUMN(time_median_s)).mean : NAN);
+    gb_table_number(table, "%.2fx", gb_tally(sums, GB_COLUMN(vs_solo)).mean);
+    add_metric(table, sums);
+    gb_status_cell(table, gb_worst(line));
+}
+
+static void add_case(const struct gb_view *view, struct gb_table *table, struct gb_rows rows,
+                     bool name_trials)
+{
+    struct gb_groups lines = gb_group(view->pool, rows, GB_BY_CARD | GB_BY_RANK | GB_BY_TRIAL);
+    struct gb_scale scale = gb_scale_for(view, rows);
+    for (size_t i = 0; i < lines.count; i++) {
+        const struct gb_record *row = lines.at[i].at[0];
+        gb_table_cell(table, "%s", i == 0 ? gb_case_name(view, row) : "");
+        gb_table_cell(table, "%s", gb_device_name(view, row));
+        gb_table_cell(table, "%s", name_trials ? gb_trial_name(view, row) : "");
+        add_figures(view, table, lines.at[i], scale);
+    }
+}
+
+/* What the names leave out; and the kernel's own facts, when they are those of one case on one card. */
+static void write_legend(const struct gb_view *view, struct gb_rows kernel)
+{
+    struct gb_rows solos = gb_having(view->pool, kernel, GB_COLUMN(experiment), "solo");
+    solos = gb_where(view->pool, solos, gb_is_measured);
+    bool single = gb_group(view->pool, solos, GB_BY_CASE | GB_BY_CARD).count == 1;
+    const char *details = single ? solos.at[0]->details : "";
+    const char *params = gb_common_params(view, kernel.at[0]);
+    if (*params || *details)
+        gb_page_say(view->page, GB_TONE_PLAIN, gb_pool_text(view->pool, "%s:", kernel.at[0]->kernel),
+                    "%s%s%s", params, *params && *details ? "; " : "", details);
+}
+
+void gb_write_measurements(const struct gb_view *view)
+{
+    struct gb_rows rows = gb_where(view->pool, view->rows, is_listed);
+    bool name_trials = view->many_affinities ||
+                       gb_having(view->pool, rows, GB_COLUMN(experiment), "solo").count < rows.count;
+    struct gb_groups cases = gb_group(view->pool, rows, GB_BY_CASE);
+    struct gb_table table;
+    gb_table_start(&table,
+                   "Case|Device|Trial|>Speed|Unit|>+/-|>Of limit|>Iteration|>vs alone|>Own metric|Status");
+    table.folds = true;
+    for (size_t i = 0; i < cases.count; i++)
+        add_case(view, &table, cases.at[i], name_trials);
+    gb_page_table(view->page, &table);
+    struct gb_groups kernels = gb_group(view->pool, rows, GB_BY_KERNEL);
+    for (size_t i = 0; i < kernels.count; i++)
+        write_legend(view, kernels.at[i]);
+}

@@ -1,0 +1,39 @@
+/* The parts of what people read. Each writes to the view's page, and nothing if it has no rows to speak of.
+ */
+#ifndef GB_RESULTS_VIEW_PARTS_H
+#define GB_RESULTS_VIEW_PARTS_H
+
+#include "results/view/view.h"
+
+enum gb_part {
+    GB_PART_CARDS = 1 << 0,
+    GB_PART_SETTINGS = 1 << 1,
+    GB_PART_TABLES = 1 << 2,
+    GB_PART_VERDICTS = 1 << 3,
+};
+
+/* Writes these parts for each run in the view, and the summary of a fleet. */
+void gb_write_runs(const struct gb_view *view, unsigned parts);
+
+void gb_write_cards(const struct gb_view *view);
+void gb_write_settings(const struct gb_view *view);
+void gb_write_measurements(const struct gb_view *view);
+void gb_write_peers(const struct gb_view *view);
+
+/* Failures, skips and warnings, each once, and how many results were right. */
+void gb_write_problems(const struct gb_view *view);
+void gb_write_shared_cards(const struct gb_view *view);
+
+void gb_write_together(const struct gb_view *view);
+void gb_write_placement(const struct gb_view *view);
+void gb_write_scaling(const struct gb_view *view);
+void gb_write_sharing(const struct gb_view *view);
+void gb_write_interference(const struct gb_view *view);
+void gb_write_soak(const struct gb_view *view);
+
+/* A fleet: its models and drivers, the spread of each model, and pass or fail for each host. */
+void gb_write_models(const struct gb_view *view);
+void gb_write_spread(const struct gb_view *view);
+void gb_write_hosts(const struct gb_view *view);
+
+#endif

@@ -1,0 +1,222 @@
+/* What went wrong, or deserves a warning. Each thing is said once, with where it happened. */
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+#include "common/text.h"
+#include "results/view/health.h"
+#include "results/view/parts.h"
+
+enum {
+    LISTED_PROBLEMS = 20,
+    /* Ranks whose rows lie further apart in time than this were not launched together. */
+    SAME_LAUNCH_S = 60,
+};
+
+static const char *peer_name(const struct gb_view *view, const struct gb_record *row)
+{
+    (void)view;
+    return row->peer;
+}
+
+/* "gpu0 and gpu1; md atoms=32000; 4 processes". What is true of the whole run is left out. */
+static const char *place_of(const struct gb_view *view, struct gb_rows rows)
+{
+    static const struct {
+        unsigned key;
+        const char *(*name)(const struct gb_view *, const struct gb_record *);
+    } aspects[] = {
+        {GB_BY_CARD | GB_BY_RANK, gb_device_name}, {GB_BY_CASE, gb_case_name}, {GB_BY_TRIAL, gb_trial_name}};
+    struct gb_rows tenants = gb_where(view->pool, view->rows, gb_is_tenant);
+    char place[4 * GB_PAGE_WIDTH] = "";
+    for (size_t i = 0; i < GB_COUNT_OF(aspects); i++) {
+        struct gb_groups groups = gb_group(view->pool, rows, aspects[i].key);
+        const char *names = gb_list_names(view, groups, aspects[i].name);
+        if (*names && (i == 0 || groups.count < gb_group(view->pool, tenants, aspects[i].key).count))
+            gb_append(place, sizeof place, "; ", "%s", names);
+    }
+    if (rows.count > 0 && *rows.at[0]->peer)
+        gb_append(place, sizeof place, "; ", "to %s",
+                  gb_list_names(view, gb_group(view->pool, rows, GB_BY_PEER), peer_name));
+    return *place ? gb_pool_text(view->pool, " (%s)", place) : "";
+}
+
+static const char *status_lead(const struct gb_record *row)
+{
+    static const char *const statuses[] = {"wrong", "timeout", "skipped", "interrupted", NULL};
+    static const char *const leads[] = {"Failed:", "Wrong result:", "Timed out:", "Skipped:", "Interrupted:"};
+    return leads[gb_find_word(statuses, row->status) + 1];
+}
+
+/* A sum row has no message: it repeats the status of its tenant. */
+static bool is_own_trouble(const struct gb_record *row)
+{
+    return !gb_is_ok(row) && (gb_is_tenant(row) || *row->message);
+}
+
+static bool is_own_fault(const struct gb_record *row)
+{
+    return is_own_trouble(row) && gb_is_fault(row);
+}
+
+static void write_causes(const struct gb_view *view, struct gb_rows rows, enum gb_tone tone)
+{
+    struct gb_groups causes = gb_group(view->pool, rows, GB_BY_MESSAGE);
+    for (size_t i = 0; i < causes.count && i < LISTED_PROBLEMS; i++) {
+        const struct gb_record *row = causes.at[i].at[0];
+        gb_page_say(view->page, tone, status_lead(row), "%s%s",
+                    *row->message ? row->message : "no cause recorded", place_of(view, causes.at[i]));
+    }
+    if (causes.count > LISTED_PROBLEMS)
+        gb_page_say(view->page, tone, "", "The message column of the records has %zu more.",
+                    causes.count - LISTED_PROBLEMS);
+}
+
+/* Tenants that were stopped because another failed have nothing to add to its message. */
+static void write_failures(const struct gb_view *view)
+{
+    struct gb_rows troubles = gb_where(view->pool, view->rows, is_own_trouble);
+    struct gb_rows faults = gb_where(view->pool, troubles, is_own_fault);
+    write_causes(view, faults, GB_TONE_BAD);
+    if (faults.count == 0)
+        write_causes(view, gb_having(view->pool, troubles, GB_COLUMN(status), "interrupted"),
+                     GB_TONE_WARNING);
+    write_causes(view, gb_having(view->pool, troubles, GB_COLUMN(status), "skipped"), GB_TONE_WARNING);
+}
+
+static bool has_warning(const struct gb_record *row, const char *warning)
+{
+    char item[GB_MESSAGE_SIZE];
+    for (const char *cursor = row->warnings; gb_next_item(&cursor, ';', item, sizeof item);)
+        if (strcmp(item, warning) == 0)
+            return true;
+    return false;
+}
+
+static bool is_warned(const struct gb_record *row)
+{
+    return *row->warnings;
+}
+
+static void write_warning(const struct gb_view *view, struct gb_rows warned, const char *warning)
+{
+    struct gb_rows rows = gb_where(view->pool, warned, is_warned);
+    size_t kept = 0;
+    for (size_t i = 0; i < rows.count; i++)
+        if (has_warning(rows.at[i], warning))
+            rows.at[kept++] = rows.at[i];
+    rows.count = kept;
+    gb_page_say(view->page, GB_TONE_WARNING, "Warning:", "%s%s", warning, place_of(view, rows));
+}
+
+static void write_warnings(const struct gb_view *view)
+{
+    struct gb_rows warned = gb_where(view->pool, view->rows, is_warned);
+    const char *said[LISTED_PROBLEMS + 1] = {NULL};
+    size_t count = 0;
+    char item[GB_MESSAGE_SIZE];
+    for (size_t i = 0; i < warned.count; i++) {
+        for (const char *cursor = warned.at[i]->warnings; gb_next_item(&cursor, ';', item, sizeof item);) {
+            if (!*item || gb_find_word(said, item) >= 0)
+                continue;
+            if (count == LISTED_PROBLEMS) {
+                gb_page_say(view->page, GB_TONE_PLAIN, "", "The warnings column of the records has more.");
+                return;
+            }
+            said[count++] = gb_pool_text(view->pool, "%s", item);
+            write_warning(view, warned, item);
+        }
+    }
+}
+
+/* A soak gives its own account of throttling and ECC errors. */
+static bool is_brief(const struct gb_record *row)
+{
+    return gb_is_tenant(row) && !gb_is(row->experiment, "soak");
+}
+
+static bool has_ecc_errors(const struct gb_record *row)
+{
+    return row->ecc_errors > 0;
+}
+
+static void write_conditions(const struct gb_view *view)
+{
+    struct gb_rows rows = gb_where(view->pool, view->rows, is_brief);
+    struct gb_rows errors = gb_where(view->pool, rows, has_ecc_errors);
+    struct gb_rows slowed = gb_where(view->pool, rows, gb_is_throttled);
+    struct gb_rows capped = gb_where(view->pool, rows, gb_is_power_capped);
+    if (errors.count > 0)
+        gb_page_say(view->page, GB_TONE_WARNING, "Warning:", "new ECC errors were counted%s",
+                    place_of(view, errors));
+    if (slowed.count > 0)
+        gb_page_say(view->page, GB_TONE_WARNING, "Warning:", "throttled by %s%s",
+                    gb_throttle_reasons(view, slowed), place_of(view, slowed));
+    if (capped.count > 0)
+        gb_page_say(view->page, GB_TONE_PLAIN, "Note:", "at the power cap, which is normal under load%s",
+                    place_of(view, capped));
+}
+
+static void write_outcome(const struct gb_view *view)
+{
+    struct gb_rows tenants = gb_where(view->pool, view->rows, gb_is_tenant);
+    struct gb_rows ok = gb_where(view->pool, tenants, gb_is_ok);
+    size_t commands = gb_having(view->pool, ok, GB_COLUMN(kernel), "command").count;
+    if (ok.count == 0)
+        gb_page_say(view->page, GB_TONE_BAD, "Nothing was measured.", "%s", "");
+    else if (!gb_is_fault(gb_worst(view->rows)))
+        gb_page_say(view->page, GB_TONE_GOOD, "OK:", "%s",
+                    commands == ok.count ? "every run of the command that is shown exited with status 0."
+                                         : "every result that is shown was checked and is right.");
+}
+
+void gb_write_problems(const struct gb_view *view)
+{
+    gb_page_break(view->page);
+    write_outcome(view);
+    write_failures(view);
+    write_warnings(view);
+    write_conditions(view);
+}
+
+static double time_s(const struct gb_record *row)
+{
+    struct tm time = {0};
+    return strptime(row->time_utc, "%Y-%m-%dT%H:%M:%S", &time) ? (double)timegm(&time) : NAN;
+}
+
+static bool overlap(struct gb_rows a, struct gb_rows b)
+{
+    double gap_s =
+        fmax(time_s(a.at[0]) - time_s(b.at[b.count - 1]), time_s(b.at[0]) - time_s(a.at[a.count - 1]));
+    return gb_same(a.at[0], b.at[0], GB_BY_RUN) || !(gap_s > SAME_LAUNCH_S);
+}
+
+static bool is_ranked_gpu(const struct gb_record *row)
+{
+    return gb_is_tenant(row) && gb_is_ok(row) && *row->device_uuid && !gb_is_cpu(row) && !isnan(row->rank);
+}
+
+static const char *rank_name(const struct gb_view *view, const struct gb_record *row)
+{
+    return gb_pool_text(view->pool, "%.0f", row->rank);
+}
+
+void gb_write_shared_cards(const struct gb_view *view)
+{
+    struct gb_groups cards =
+        gb_group(view->pool, gb_where(view->pool, view->rows, is_ranked_gpu), GB_BY_CARD);
+    size_t shared = 0;
+    for (size_t i = 0; i < cards.count; i++) {
+        struct gb_groups ranks = gb_group(view->pool, cards.at[i], GB_BY_RANK);
+        if (ranks.count < 2 || !overlap(ranks.at[0], ranks.at[1]) || ++shared > LISTED_PROBLEMS)
+            continue;
+        const struct gb_record *card = cards.at[i].at[0];
+        gb_page_say(view->page, GB_TONE_WARNING, "Warning:",
+                    "ranks %s shared one card, %s on %s, so their figures are not those of a card alone",
+                    gb_list_names(view, ranks, rank_name), card->device_uuid, card->host);
+    }
+    if (shared > LISTED_PROBLEMS)
+        gb_page_say(view->page, GB_TONE_WARNING, "Warning:", "ranks shared %zu more cards",
+                    shared - LISTED_PROBLEMS);
+}

@@ -1,0 +1,120 @@
+/* Which parts are written for which rows. Runs are never pooled, but the ranks of one launch are one run. */
+#include <math.h>
+#include <string.h>
+
+#include "common/text.h"
+#include "results/view/parts.h"
+
+enum {
+    /* Several hosts with more cards than this get a summary in place of a line for each card. */
+    DETAILED_CARDS = 16,
+};
+
+static const char *host_name(const struct gb_view *view, const struct gb_record *row)
+{
+    (void)view;
+    return row->host;
+}
+
+static void write_title(const struct gb_view *view)
+{
+    const struct gb_record *first = view->rows.at[0];
+    struct gb_groups hosts = gb_group(view->pool, view->rows, GB_BY_HOST);
+    char title[4 * GB_PAGE_WIDTH] = "gpubench";
+    if (*first->version)
+        gb_append(title, sizeof title, " ", "%s", first->version);
+    if (*first->host)
+        gb_append(title, sizeof title, " on ", "%s", gb_list_names(view, hosts, host_name));
+    if (*first->time_utc)
+        gb_append(title, sizeof title, ", ", "%s", first->time_utc);
+    if (*first->label)
+        gb_append(title, sizeof title, ", ", "\"%s\"", first->label);
+    gb_page_title(view->page, title);
+}
+
+static void write_sharing_verdicts(const struct gb_view *view)
+{
+    gb_write_interference(view);
+    gb_write_sharing(view);
+}
+
+static void write_run(const struct gb_view *view, unsigned parts)
+{
+    write_title(view);
+    if (parts & GB_PART_CARDS)
+        gb_write_cards(view);
+    if (parts & GB_PART_SETTINGS)
+        gb_write_settings(view);
+    if (parts & GB_PART_TABLES) {
+        gb_write_measurements(view);
+        gb_write_peers(view);
+    }
+    if (parts & GB_PART_VERDICTS) {
+        gb_write_problems(view);
+        gb_write_shared_cards(view);
+        gb_write_together(view);
+        gb_write_placement(view);
+        gb_write_scaling(view);
+        write_sharing_verdicts(view);
+        gb_write_soak(view);
+    }
+}
+
+static bool is_ranked(const struct gb_record *row)
+{
+    return !isnan(row->rank);
+}
+
+static bool is_unranked(const struct gb_record *row)
+{
+    return isnan(row->rank);
+}
+
+/* The ranks of srun share a plan but not a run_id. Where a launch was repeated, each rank's newest counts. */
+static void write_each_run(const struct gb_view *all, unsigned parts)
+{
+    struct gb_pool *pool = all->pool;
+    struct gb_rows ranked =
+        gb_newest(pool, gb_where(pool, all->rows, is_ranked), GB_BY_PLAN | GB_BY_HOST | GB_BY_RANK);
+    struct gb_groups kinds[] = {
+        gb_group(pool, gb_where(pool, all->rows, is_unranked), GB_BY_RUN | GB_BY_HOST),
+        gb_group(pool, ranked, GB_BY_PLAN),
+    };
+    for (size_t kind = 0; kind < GB_COUNT_OF(kinds); kind++) {
+        for (size_t i = 0; i < kinds[kind].count; i++) {
+            struct gb_view run = gb_view_of(pool, all->page, kinds[kind].at[i]);
+            write_run(&run, parts);
+        }
+    }
+}
+
+static void write_summary(const struct gb_view *all, unsigned parts, bool alone)
+{
+    struct gb_rows newest =
+        gb_newest(all->pool, all->rows, GB_BY_CARD | GB_BY_RANK | GB_BY_CASE | GB_BY_EXPERIMENT);
+    struct gb_view fleet = gb_view_of(all->pool, all->page, newest);
+    if (alone && newest.count > 0)
+        write_title(&fleet);
+    if (alone && (parts & GB_PART_CARDS))
+        gb_write_models(&fleet);
+    if (alone && (parts & GB_PART_VERDICTS)) {
+        gb_write_problems(&fleet);
+        gb_write_shared_cards(&fleet);
+        gb_write_scaling(&fleet);
+        write_sharing_verdicts(&fleet);
+    }
+    if (parts & GB_PART_TABLES)
+        gb_write_spread(&fleet);
+    if (parts & GB_PART_VERDICTS)
+        gb_write_hosts(&fleet);
+}
+
+void gb_write_runs(const struct gb_view *view, unsigned parts)
+{
+    size_t cards = gb_group(view->pool, gb_where(view->pool, view->rows, gb_names_card), GB_BY_CARD).count;
+    bool detailed = !view->many_hosts || cards <= DETAILED_CARDS;
+    if (detailed)
+        write_each_run(view, parts);
+    if (view->many_hosts || view->many_ranks)
+        write_summary(view, parts, !detailed);
+}

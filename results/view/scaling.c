@@ -1,0 +1,138 @@
+/* Several devices of one host: what they cost each other, how a case scales, and what placement costs. */
+#include <math.h>
+
+#include "common/text.h"
+#include "results/view/estimate.h"
+#include "results/view/parts.h"
+
+/* Less than this is not worth a reader's attention, however certain it is. */
+static const double notable_loss = 0.03;
+
+static bool copies_to_host(const struct gb_record *row)
+{
+    static const char *const ops[] = {"h2d", "d2h", "bidir", NULL};
+    char op[16];
+    return gb_pair_text(row->params, "op", op, sizeof op) && gb_find_word(ops, op) >= 0;
+}
+
+/* Returns whether any device of this case was slowed by the others. */
+static bool write_slowed(const struct gb_view *view, struct gb_rows rows)
+{
+    struct gb_groups cards = gb_group(view->pool, rows, GB_BY_CARD | GB_BY_RANK);
+    char slowed[8 * GB_PAGE_WIDTH] = "";
+    for (size_t i = 0; i < cards.count; i++) {
+        struct gb_estimate ratio = gb_vs_solo(view, cards.at[i]);
+        if (gb_loses(ratio) && ratio.value < 1 - notable_loss)
+            gb_append(slowed, sizeof slowed, ", ", "%s %s%.0f%%", gb_device_name(view, cards.at[i].at[0]),
+                      *slowed ? "" : "loses ", 100 * (1 - ratio.value));
+    }
+    if (*slowed)
+        gb_page_say(view->page, GB_TONE_WARNING,
+                    gb_pool_text(view->pool, "%s:", gb_case_name(view, rows.at[0])), "%s.%s", slowed,
+                    copies_to_host(rows.at[0]) && !gb_is_cpu(rows.at[0])
+                        ? " Cards that slow each other's copies share a PCIe switch, or the host's memory."
+                        : "");
+    return *slowed;
+}
+
+static bool is_compared_tenant(const struct gb_record *row)
+{
+    return gb_is_tenant(row) && gb_is_ok(row) && row->vs_solo > 0;
+}
+
+void gb_write_together(const struct gb_view *view)
+{
+    struct gb_rows rows = gb_where(view->pool, gb_experiment(view, "together"), is_compared_tenant);
+    struct gb_groups cases = gb_group(view->pool, rows, GB_BY_CASE | GB_BY_AFFINITY);
+    if (cases.count == 0)
+        return;
+    gb_page_heading(view->page, "All devices at once");
+    bool any_slowed = false;
+    for (size_t i = 0; i < cases.count; i++)
+        any_slowed = write_slowed(view, cases.at[i]) || any_slowed;
+    if (!any_slowed)
+        gb_page_say(view->page, GB_TONE_PLAIN, "",
+                    "No device lost more than %.0f%%, or the noise, of its speed alone.", 100 * notable_loss);
+}
+
+static void add_placement(const struct gb_view *view, struct gb_table *table, struct gb_rows rows)
+{
+    struct gb_estimate near = gb_throughput(view, gb_having(view->pool, rows, GB_COLUMN(affinity), "near"));
+    struct gb_estimate far = gb_throughput(view, gb_having(view->pool, rows, GB_COLUMN(affinity), "far"));
+    if (isnan(near.value) || isnan(far.value))
+        return;
+    struct gb_scale scale = gb_scale_for(view, rows);
+    gb_table_cell(table, "%s", gb_case_name(view, rows.at[0]));
+    gb_table_cell(table, "%s", gb_device_name(view, rows.at[0]));
+    gb_figure_cell(table, near.value / scale.factor);
+    gb_figure_cell(table, far.value / scale.factor);
+    gb_table_cell(table, "%s", scale.unit);
+    if (gb_exceeds(near, far) || gb_exceeds(far, near)) {
+        gb_table_cell(table, "%.1f%% %s", 100 * fabs(far.value / near.value - 1),
+                      far.value < near.value ? "slower" : "faster");
+        gb_table_tone(table, GB_TONE_WARNING);
+    } else {
+        gb_table_cell(table, "no different");
+    }
+}
+
+void gb_write_placement(const struct gb_view *view)
+{
+    if (!view->many_affinities)
+        return;
+    struct gb_groups cases = gb_group(view->pool, gb_experiment(view, "solo"), GB_BY_CASE | GB_BY_CARD);
+    struct gb_table table;
+    gb_table_start(&table, "Case|Device|>Near|>Far|Unit|Far is");
+    table.folds = true;
+    for (size_t i = 0; i < cases.count; i++)
+        add_placement(view, &table, cases.at[i]);
+    if (table.count > table.columns)
+        gb_page_heading(view->page, "Cores and memory near the device, and far from it");
+    gb_page_table(view->page, &table);
+}
+
+static void write_scaling(const struct gb_view *view, struct gb_rows rows)
+{
+    const struct gb_record *row = rows.at[0];
+    bool weak = gb_is(row->experiment, "weak");
+    gb_page_heading(view->page, "%s: %s%s",
+                    weak ? "Weak scaling (a whole problem on each device)"
+                         : "Strong scaling (one problem, split)",
+                    gb_case_name(view, row),
+                    view->many_affinities ? gb_pool_text(view->pool, ", %s", row->affinity) : "");
+    struct gb_groups steps = gb_group(view->pool, rows, GB_BY_DEVICES);
+    struct gb_scale scale = gb_scale_for(view, rows);
+    struct gb_table table;
+    gb_table_start(&table, ">Devices|>Speed|Unit|>+/-|>Speed-up|>Efficiency|Status");
+    for (size_t i = 0; i < steps.count; i++) {
+        struct gb_rows totals =
+            gb_where(view->pool, gb_where(view->pool, steps.at[i], gb_is_total_row), gb_is_measured);
+        struct gb_estimate speed = gb_throughput(view, totals);
+        double efficiency = 0;
+        for (size_t k = 0; k < totals.count; k++)
+            efficiency += gb_pair_number(totals.at[k]->details, "efficiency") / (double)totals.count;
+        gb_table_number(&table, "%.0f", steps.at[i].at[0]->devices);
+        gb_figure_cell(&table, speed.value / scale.factor);
+        gb_table_cell(&table, "%s", totals.count ? scale.unit : "");
+        gb_table_number(&table, "%.1f%%", 100 * speed.margin);
+        gb_table_number(&table, "%.2fx", gb_tally(totals, GB_COLUMN(vs_solo)).mean);
+        gb_table_number(&table, "%.0f%%", totals.count ? 100 * efficiency : NAN);
+        gb_status_cell(&table, gb_worst(steps.at[i]));
+    }
+    gb_page_table(view->page, &table);
+}
+
+void gb_write_scaling(const struct gb_view *view)
+{
+    struct gb_groups groups = gb_group(view->pool, gb_where(view->pool, view->rows, gb_is_scaled),
+                                       GB_BY_CASE | GB_BY_EXPERIMENT | GB_BY_AFFINITY);
+    for (size_t i = 0; i < groups.count; i++)
+        write_scaling(view, groups.at[i]);
+    if (groups.count > 0)
+        gb_page_say(
+            view->page, GB_TONE_PLAIN, "",
+            "Speed-up is over one device; efficiency is the speed over the sum of the devices' speeds "
+            "alone.%s%s",
+            view->many_hosts || view->many_ranks ? " Each line is the mean over hosts and ranks." : "",
+            gb_is_cpu(groups.at[0].at[0]) ? " CPU cores predict nothing about GPUs." : "");
+}

@@ -1,0 +1,259 @@
+/* The answer to "should jobs share this card?", for each case and model. */
+#include <math.h>
+
+#include "common/text.h"
+#include "common/units.h"
+#include "results/view/parts.h"
+#include "results/view/sweep.h"
+
+enum {
+    MOST_JOBS = 32,
+    /* A built-in case has no length of its own, so times are given for a job that takes this long alone. */
+    EXAMPLE_JOB_S = 600,
+};
+
+static bool is_command(const struct gb_record *row)
+{
+    return gb_is(row->kernel, "command");
+}
+
+/* Every tenant's row repeats the energy of the whole card. */
+static double energy_an_iteration_j(struct gb_rows tenants)
+{
+    double energy_j = 0, iterations = 0;
+    for (size_t i = 0; i < tenants.count; i++) {
+        const struct gb_record *row = tenants.at[i];
+        if (row->energy_j > 0 && row->iterations > 0) {
+            energy_j += row->energy_j / fmax(row->tenants, 1);
+            iterations += row->iterations;
+        }
+    }
+    return iterations > 0 ? energy_j / iterations : NAN;
+}
+
+static void add_energy(struct gb_table *table, double energy_j)
+{
+    static const char *const units[] = {"uJ", "mJ", "J", "kJ"};
+    double value = energy_j * 1e6;
+    size_t unit = 0;
+    for (; value >= 1000 && unit + 1 < GB_COUNT_OF(units); unit++)
+        value /= 1000;
+    if (isnan(value))
+        gb_table_cell(table, "%s", "");
+    else
+        gb_table_cell(table, "%s %s", gb_show_number(value).text, units[unit]);
+}
+
+static void add_line(const struct gb_view *view, struct gb_table *table, const struct gb_point *point,
+                     double job_s)
+{
+    struct gb_rows ok = gb_where(view->pool, point->rows, gb_is_ok);
+    struct gb_rows tenants = gb_where(view->pool, ok, gb_is_tenant);
+    bool shared = point->jobs > 1;
+    gb_table_cell(table, "%s", gb_trial_name(view, point->rows.at[0]));
+    gb_table_number(table, "%.2fx", point->jobs / point->gain.value);
+    gb_table_number(table, "%.2fx", point->gain.value);
+    gb_table_tone(table, gb_gains(point->gain) ? GB_TONE_GOOD : GB_TONE_PLAIN);
+    gb_table_number(table, "%.1f%%", shared ? 100 * gb_noise(point->gain) : NAN);
+    gb_duration_cell(table, point->jobs * job_s);
+    gb_duration_cell(table, shared ? point->jobs * job_s / point->gain.value : NAN);
+    gb_duration_cell(table, gb_tally(tenants, GB_COLUMN(time_p99_s)).max);
+    gb_table_number(table, "%.2f", gb_tally(ok, GB_COLUMN(fairness)).mean);
+    add_energy(table, energy_an_iteration_j(tenants));
+}
+
+static void write_best_of_each_mode(const struct gb_view *view, const struct gb_sweep *sweep)
+{
+    struct gb_rows solos = gb_alike(view->pool, view->solos.sorted, sweep->rows.at[0],
+                                    GB_BY_MODEL | GB_BY_CASE | GB_BY_AFFINITY);
+    struct gb_point alone = {.rows = solos, .jobs = 1, .gain = {1, NAN}};
+    double job_s =
+        is_command(sweep->rows.at[0]) ? 1 / gb_tally(alone.rows, GB_COLUMN(throughput)).mean : EXAMPLE_JOB_S;
+    struct gb_table table;
+    gb_table_start(&table,
+                   "Best of each mode|>Slowdown|>Total|>Noise|>In turn|>Together|>p99|>Fairness|>Energy");
+    if (alone.rows.count > 0)
+        add_line(view, &table, &alone, job_s);
+    for (int mode = 0; mode < GB_MODE_COUNT; mode++) {
+        const struct gb_point *best = gb_best_point(sweep, 1U << mode);
+        if (best)
+            add_line(view, &table, best, job_s);
+    }
+    gb_page_table(view->page, &table);
+}
+
+/* "4 at once under MPS" */
+static const char *way_to_share(const struct gb_view *view, const struct gb_point *point)
+{
+    static const char *const ways[] = {[GB_MODE_PROCESSES] = "%.0f at once as plain processes",
+                                       [GB_MODE_MPS] = "%.0f at once under %s",
+                                       [GB_MODE_THREADS] = "%.0f at once as threads",
+                                       [GB_MODE_GREEN] = "%.0f at once in %s"};
+    return gb_pool_text(view->pool, ways[point->mode], point->jobs, gb_mode_name(view, point->rows.at[0]));
+}
+
+static const char *outlook(const struct gb_view *view, const struct gb_sweep *sweep,
+                           const struct gb_point *best)
+{
+    const struct gb_point *next = gb_next_point(sweep, best);
+    if (!gb_still_rising(sweep, best))
+        return next && !isnan(next->gain.value) ? " More at once gained nothing beyond the noise." : "";
+    if (next)
+        return gb_pool_text(view->pool, " The gain was still rising, but %.0f at once could not be measured.",
+                            next->jobs);
+    if (best->jobs >= MOST_JOBS)
+        return " The gain was still rising at the most that gpubench can run.";
+    return gb_pool_text(view->pool,
+                        " The sweep ended with the gain still rising: try --oversubscribe %.0f,%.0f.",
+                        best->jobs, fmin(2 * best->jobs, MOST_JOBS));
+}
+
+static void write_setup(const struct gb_view *view, const struct gb_point *point)
+{
+    const struct gb_record *row = point->rows.at[0];
+    double cores = gb_pair_number(row->details, "cores");
+    const char *jobs =
+        gb_pool_text(view->pool, "for i in $(seq %.0f); do %s./your_job \"$i\" & done; wait", point->jobs,
+                     cores > 0 ? gb_pool_text(view->pool, "OMP_NUM_THREADS=%.0f ", cores) : "");
+    const char *cap =
+        row->mps_percent > 0
+            ? gb_pool_text(view->pool, "export CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=%.0f\n", row->mps_percent)
+            : "";
+    if (point->mode == GB_MODE_PROCESSES)
+        gb_page_code(view->page, jobs);
+    if (point->mode == GB_MODE_MPS)
+        gb_page_code(
+            view->page,
+            gb_pool_text(view->pool,
+                         "export CUDA_MPS_PIPE_DIRECTORY=$(mktemp -d) CUDA_MPS_LOG_DIRECTORY=$(mktemp -d)\n"
+                         "%snvidia-cuda-mps-control -d\n%s\necho quit | nvidia-cuda-mps-control",
+                         cap, jobs));
+}
+
+static const char *programming_hint(const struct gb_view *view, const struct gb_point *point)
+{
+    double sms = gb_tally(gb_where(view->pool, point->rows, gb_is_tenant), GB_COLUMN(sms)).min;
+    if (point->mode == GB_MODE_THREADS && !gb_is_cpu(point->rows.at[0]))
+        return " Give each thread its own non-blocking stream.";
+    if (point->mode == GB_MODE_GREEN && sms > 0)
+        return gb_pool_text(view->pool,
+                            " Split the card once, %.0f SMs each, with cuDevSmResourceSplitByCount.", sms);
+    return "";
+}
+
+static void recommend(const struct gb_view *view, const struct gb_sweep *sweep, unsigned modes,
+                      const char *lead)
+{
+    const struct gb_point *best = gb_best_point(sweep, modes);
+    if (!best)
+        return;
+    const char *way = way_to_share(view, best);
+    double gain = best->gain.value, slowdown = best->jobs / gain;
+    if (gb_gains(best->gain)) {
+        gb_page_say(
+            view->page, GB_TONE_GOOD, lead,
+            "run %s. That gets %.2fx as much done as running them in turn, and each job takes %.2fx as "
+            "long as alone.%s%s",
+            way, gain, slowdown, programming_hint(view, best), outlook(view, sweep, best));
+        write_setup(view, best);
+    } else if (gb_loses(best->gain)) {
+        gb_page_say(
+            view->page, GB_TONE_WARNING, lead,
+            "run the jobs one after another. Running %s has a penalty of %.*f%% in total throughput, and "
+            "each job takes %.2fx as long as alone.",
+            way, gain > 0.9, 100 * (1 - gain), slowdown);
+    } else {
+        gb_page_say(
+            view->page, GB_TONE_STRONG, lead,
+            "no difference, so run the jobs one after another. Running %s gets %.2fx as much done, which "
+            "is within the noise of %.1f%%, and each job takes %.2fx as long as alone.",
+            way, gain, 100 * gb_noise(best->gain), slowdown);
+    }
+}
+
+static bool is_gpu_without_mps(const struct gb_sweep *sweep)
+{
+    return !gb_is_cpu(sweep->rows.at[0]) && !gb_best_point(sweep, 1 << GB_MODE_MPS);
+}
+
+static void write_refusal(const struct gb_view *view, const struct gb_sweep *sweep)
+{
+    struct gb_rows refused = gb_where(view->pool, sweep->rows, gb_is_refused);
+    if (refused.count == 0)
+        return;
+    struct gb_groups cards = gb_group(view->pool, refused, GB_BY_CARD);
+    struct gb_rows worked = gb_where(view->pool, gb_sums(view, sweep->rows), gb_is_ok);
+    struct gb_groups modes =
+        gb_group(view->pool, gb_alike(view->pool, worked, refused.at[0], GB_BY_CARD), GB_BY_SHARING);
+    gb_page_say(view->page, GB_TONE_WARNING, "Exclusive mode:", "%s refuse%s a second process. %s%s",
+                gb_list_names(view, cards, gb_device_name), cards.count == 1 ? "s" : "",
+                modes.count ? gb_pool_text(view->pool, "What works there: %s.",
+                                           gb_list_names(view, modes, gb_mode_name))
+                            : "No mode that was tried works there.",
+                is_gpu_without_mps(sweep) ? " Separate programs can share such a card only under MPS." : "");
+}
+
+/* A verdict must not read as if it covered what was never measured. */
+static void write_gaps(const struct gb_view *view, const struct gb_sweep *sweep)
+{
+    char gaps[4 * GB_PAGE_WIDTH] = "";
+    bool has_intervals = true, tried_mps = false;
+    for (size_t i = 0; i < sweep->count; i++) {
+        const struct gb_point *point = &sweep->points[i];
+        const struct gb_record *worst = gb_worst(point->rows);
+        tried_mps = tried_mps || point->mode == GB_MODE_MPS;
+        if (!isnan(point->gain.value))
+            has_intervals = has_intervals && !isnan(point->gain.margin);
+        else if (gb_where(view->pool, point->rows, gb_is_refused).count == 0)
+            gb_append(gaps, sizeof gaps, ", ", "%s (%s)", gb_trial_name(view, worst),
+                      gb_is_ok(worst) ? "no comparison with running alone" : worst->status);
+    }
+    if (*gaps)
+        gb_page_say(view->page, GB_TONE_WARNING, "Not measured:", "%s.", gaps);
+    if (!tried_mps && is_gpu_without_mps(sweep))
+        gb_page_say(view->page, GB_TONE_PLAIN, "",
+                    "MPS, which lets separate programs really overlap, was not tried: add --sharing all.");
+    if (!has_intervals)
+        gb_page_say(view->page, GB_TONE_PLAIN, "",
+                    "One round does not show the noise, so it is assumed. To measure it, add --repeat 3.");
+}
+
+static void write_verdict(const struct gb_view *view, const struct gb_sweep *sweep)
+{
+    const struct gb_record *row = sweep->rows.at[0];
+    gb_page_heading(view->page, "Sharing one %s: %s", gb_model_name(view, row), gb_case_name(view, row));
+    if (gb_best_point(sweep, GB_SEPARATE_PROGRAMS | GB_ONE_PROGRAM))
+        write_best_of_each_mode(view, sweep);
+    write_refusal(view, sweep);
+    recommend(view, sweep, GB_SEPARATE_PROGRAMS, "Separate programs:");
+    recommend(view, sweep, GB_ONE_PROGRAM, "Inside one program:");
+    write_gaps(view, sweep);
+    if (gb_is_cpu(row))
+        gb_page_say(view->page, GB_TONE_PLAIN, "", "This is a CPU core: it predicts nothing about a GPU.");
+}
+
+void gb_write_sharing(const struct gb_view *view)
+{
+    struct gb_groups sweeps = gb_sweep_rows(view);
+    bool measured = false, built_in = false;
+    for (size_t i = 0; i < sweeps.count; i++) {
+        struct gb_sweep sweep = gb_sweep_of(view, sweeps.at[i]);
+        write_verdict(view, &sweep);
+        measured = measured || gb_best_point(&sweep, GB_SEPARATE_PROGRAMS | GB_ONE_PROGRAM);
+        built_in = built_in || !is_command(sweep.rows.at[0]);
+    }
+    if (!measured)
+        return;
+    gb_page_break(view->page);
+    gb_page_say(
+        view->page, GB_TONE_PLAIN, "",
+        "Slowdown is each job's time against running alone; Total is their throughput against running "
+        "in turn. In turn and Together are the time to finish them all%s. p99 and Energy, where known, are "
+        "for one %s.",
+        built_in ? ", if one takes 10 minutes alone" : "", built_in ? "iteration" : "run");
+    if (built_in)
+        gb_page_say(
+            view->page, GB_TONE_PLAIN, "",
+            "Built-in kernels never leave a device idle. A job with CPU phases may gain more, so measure "
+            "your own: gpubench --oversubscribe 2,4 -- COMMAND");
+}

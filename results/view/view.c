@@ -1,0 +1,214 @@
+#include "results/view/view.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#include "common/text.h"
+#include "common/units.h"
+
+enum {
+    PAIR_SIZE = 256,
+    NAME_SIZE = 1024,
+    LISTED_NAMES = 4,
+};
+
+static bool has_pair(const char *pairs, const char *pair)
+{
+    char item[PAIR_SIZE];
+    while (gb_next_item(&pairs, ' ', item, sizeof item))
+        if (gb_is(item, pair))
+            return true;
+    return false;
+}
+
+/* The first parameter is never among them, so that every name says something about its case. */
+static const char *find_common_params(struct gb_pool *pool, struct gb_rows kernel)
+{
+    struct gb_groups cases = gb_group(pool, kernel, GB_BY_PARAMS);
+    char common[NAME_SIZE] = "", pair[PAIR_SIZE];
+    const char *cursor = strchr(kernel.at[0]->params, ' ');
+    while (gb_next_item(&cursor, ' ', pair, sizeof pair)) {
+        size_t i = 0;
+        while (i < cases.count && has_pair(cases.at[i].at[0]->params, pair))
+            i++;
+        if (*pair && i == cases.count)
+            gb_append(common, sizeof common, " ", "%s", pair);
+    }
+    return gb_pool_text(pool, "%s", common);
+}
+
+static struct gb_index index_common_params(struct gb_pool *pool, struct gb_rows rows)
+{
+    struct gb_groups kernels = gb_group(pool, rows, GB_BY_KERNEL);
+    struct gb_record *common = gb_pool_take(pool, kernels.count, sizeof *common);
+    size_t count = common ? kernels.count : 0;
+    for (size_t i = 0; i < count; i++) {
+        common[i] = *kernels.at[i].at[0];
+        common[i].params = find_common_params(pool, kernels.at[i]);
+    }
+    return gb_index(pool, gb_all_rows(pool, common, count), GB_BY_KERNEL);
+}
+
+static bool differ(struct gb_rows rows, unsigned key)
+{
+    for (size_t i = 1; i < rows.count; i++)
+        if (!gb_same(rows.at[0], rows.at[i], key))
+            return true;
+    return false;
+}
+
+struct gb_view gb_view_of(struct gb_pool *pool, struct gb_page *page, struct gb_rows rows)
+{
+    struct gb_view view = {.pool = pool, .page = page, .rows = rows};
+    struct gb_rows solos = gb_where(pool, gb_experiment(&view, "solo"), gb_is_measured);
+    view.solos = gb_index(pool, solos, GB_BY_RUN | GB_BY_RANK | GB_BY_CARD | GB_BY_CASE | GB_BY_AFFINITY);
+    view.common = index_common_params(pool, rows);
+    view.many_hosts = differ(rows, GB_BY_HOST);
+    view.many_affinities = differ(gb_where(pool, rows, gb_is_measured), GB_BY_AFFINITY);
+    struct gb_groups hosts = gb_group(pool, rows, GB_BY_HOST);
+    for (size_t i = 0; i < hosts.count; i++)
+        view.many_ranks = view.many_ranks || differ(hosts.at[i], GB_BY_RANK);
+    return view;
+}
+
+int gb_view_finish(struct gb_pool *pool, const struct gb_page *page, struct gb_error *err)
+{
+    gb_pool_free(pool);
+    if (pool->failed || (page && page->failed))
+        return gb_fail(err, GB_CAUSE_MEMORY, "out of host memory for these records; read fewer at once");
+    return 0;
+}
+
+struct gb_rows gb_experiment(const struct gb_view *view, const char *experiment)
+{
+    return gb_having(view->pool, view->rows, GB_COLUMN(experiment), experiment);
+}
+
+/* A size in bytes is spelled as --set would take it, in the largest unit that keeps it exact. */
+static void append_pair(char *text, size_t size, const char *pair)
+{
+    static const char *const units[] = {"", "KiB", "MiB", "GiB", "TiB"};
+    double bytes = gb_pair_number(pair, "bytes");
+    size_t unit = 0;
+    while (bytes > 0 && fmod(bytes, 1024) == 0 && unit + 1 < GB_COUNT_OF(units)) {
+        bytes /= 1024;
+        unit++;
+    }
+    if (unit > 0)
+        gb_append(text, size, " ", "bytes=%.0f%s", bytes, units[unit]);
+    else if (*pair)
+        gb_append(text, size, " ", "%s", pair);
+}
+
+static const char *spell_params(const struct gb_view *view, const struct gb_record *row, bool common)
+{
+    struct gb_rows found = gb_lookup(&view->common, row);
+    char text[NAME_SIZE] = "", pair[PAIR_SIZE];
+    for (const char *cursor = row->params; gb_next_item(&cursor, ' ', pair, sizeof pair);)
+        if ((found.count && has_pair(found.at[0]->params, pair)) == common)
+            append_pair(text, sizeof text, pair);
+    return gb_pool_text(view->pool, "%s", text);
+}
+
+const char *gb_case_name(const struct gb_view *view, const struct gb_record *row)
+{
+    const char *params = spell_params(view, row, false);
+    const char *slash = strrchr(row->input, '/');
+    return gb_pool_text(view->pool, "%s%s%s%s%s", row->kernel, *params ? " " : "", params,
+                        *row->input ? " " : "", slash ? slash + 1 : row->input);
+}
+
+const char *gb_common_params(const struct gb_view *view, const struct gb_record *row)
+{
+    return spell_params(view, row, true);
+}
+
+const char *gb_device_name(const struct gb_view *view, const struct gb_record *row)
+{
+    char name[NAME_SIZE] = "";
+    if (view->many_hosts)
+        gb_copy_text(name, sizeof name, row->host);
+    if (view->many_ranks && !isnan(row->rank))
+        gb_append(name, sizeof name, ":", "r%.0f", row->rank);
+    if (gb_is_total_row(row) || *row->device)
+        gb_append(name, sizeof name, ":", "%s", gb_is_total_row(row) ? "total" : row->device);
+    return gb_pool_text(view->pool, "%s", name);
+}
+
+const char *gb_model_name(const struct gb_view *view, const struct gb_record *row)
+{
+    const char *model = row->device_name;
+    if (gb_is_cpu(row) && strncmp(model, "CPU", 3) != 0)
+        return *model ? gb_pool_text(view->pool, "CPU core (%s)", model) : "CPU core";
+    return *model ? model : "GPU";
+}
+
+const char *gb_mode_name(const struct gb_view *view, const struct gb_record *row)
+{
+    if (gb_is(row->sharing, "mps"))
+        return row->mps_percent > 0 ? gb_pool_text(view->pool, "MPS at %.0f%%", row->mps_percent) : "MPS";
+    return gb_is(row->sharing, "green") ? "green contexts" : row->sharing;
+}
+
+const char *gb_trial_name(const struct gb_view *view, const struct gb_record *row)
+{
+    const char *name = gb_is(row->experiment, "solo") ? "alone" : row->experiment;
+    if (gb_is(name, "share") || gb_is(name, "interfere"))
+        name = gb_pool_text(view->pool, "%.0f %s%s", row->tenants, gb_is(row->sharing, "mps") ? "under " : "",
+                            gb_mode_name(view, row));
+    else if (gb_is(name, "weak") || gb_is(name, "strong"))
+        name = gb_pool_text(view->pool, "%s on %.0f", name, row->devices);
+    return view->many_affinities ? gb_pool_text(view->pool, "%s, %s", name, row->affinity) : name;
+}
+
+const char *gb_list_names(const struct gb_view *view, struct gb_groups groups,
+                          const char *(*name)(const struct gb_view *, const struct gb_record *))
+{
+    char list[NAME_SIZE] = "";
+    size_t listed = groups.count > LISTED_NAMES ? LISTED_NAMES - 1 : groups.count;
+    for (size_t i = 0; i < listed; i++)
+        gb_append(list, sizeof list, i + 1 == groups.count ? " and " : ", ", "%s",
+                  name(view, groups.at[i].at[0]));
+    if (listed < groups.count)
+        gb_append(list, sizeof list, " and ", "%zu more", groups.count - listed);
+    return gb_pool_text(view->pool, "%s", list);
+}
+
+const char *gb_counted(const struct gb_view *view, size_t count, const char *noun)
+{
+    return gb_pool_text(view->pool, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+struct gb_scale gb_scale_for(const struct gb_view *view, struct gb_rows rows)
+{
+    static const char *const prefixes[] = {"", "k ", "M ", "G ", "T "};
+    const char *unit = "";
+    for (size_t i = 0; i < rows.count && !*unit; i++)
+        unit = rows.at[i]->unit;
+    /* A unit with a capital, such as GB/s, has its prefix already. */
+    double largest = islower((unsigned char)*unit) ? gb_tally(rows, GB_COLUMN(throughput)).max : 0;
+    double factor = 1;
+    size_t prefix = 0;
+    while (largest >= 2000 * factor && prefix + 1 < GB_COUNT_OF(prefixes)) {
+        factor *= 1000;
+        prefix++;
+    }
+    return (struct gb_scale){gb_pool_text(view->pool, "%s%s", prefixes[prefix], unit), factor};
+}
+
+void gb_figure_cell(struct gb_table *table, double value)
+{
+    gb_table_cell(table, "%s", isnan(value) ? "" : gb_show_number(value).text);
+}
+
+void gb_duration_cell(struct gb_table *table, double duration_s)
+{
+    gb_table_cell(table, "%s", isnan(duration_s) ? "" : gb_show_duration(duration_s).text);
+}
+
+void gb_status_cell(struct gb_table *table, const struct gb_record *row)
+{
+    gb_table_cell(table, "%s", gb_is_ok(row) ? "" : row->status);
+    gb_table_tone(table, gb_is_fault(row) ? GB_TONE_BAD : GB_TONE_WARNING);
+}

@@ -1,0 +1,194 @@
+/* Soaks, several cards of one host, and fleets. */
+#include <math.h>
+
+#include "common/random.h"
+#include "results/show.h"
+#include "tests/reports/invented.h"
+
+static struct gb_record *last_row(void)
+{
+    return &invented.rows[invented.count - 1];
+}
+
+static void a_soak_passes_at_the_power_cap(void **state)
+{
+    (void)state;
+    next.throttle = "power_cap";
+    add_soak(12, 6e8, 5.7e8);
+    assert_int_equal(gb_soak_problems(&invented), 0);
+    assert_contains(shown(),
+                    "gpu0 PASS: no problem in 2.00 min of checked load. Note: at the power cap in 12 of 12");
+}
+
+static void a_soak_names_each_problem(void **state)
+{
+    (void)state;
+    for (int card = 0; card < 6; card++) {
+        use_card(0, card);
+        add_soak(12, 6e8, card == 1 ? 4e8 : 6e8);
+        if (card == 2)
+            last_row()->ecc_errors = 3;
+        if (card == 3)
+            last_row()->throttle = kept("power_cap sw_thermal hw_slowdown");
+        if (card >= 4)
+            last_row()->status = kept(card == 4 ? "wrong" : "timeout");
+    }
+    assert_int_equal(gb_soak_problems(&invented), 5);
+    const char *text = shown();
+    assert_contains(text, "gpu0 PASS");
+    assert_contains(text, "gpu1 FAIL: md atoms=32000 lost 28% of its speed");
+    assert_contains(text, "gpu2 FAIL: 3 new ECC errors");
+    assert_contains(text, "gpu3 FAIL: throttled by sw_thermal, hw_slowdown in 1 of 12 intervals");
+    assert_contains(text, "gpu4 FAIL: wrong results in md");
+    assert_contains(text, "gpu5 FAIL: timed out in md");
+}
+
+static void a_card_that_was_not_soaked_does_not_pass(void **state)
+{
+    (void)state;
+    next.status = "skipped";
+    add(measured("soak", NAN));
+    assert_int_equal(gb_soak_problems(&invented), 0);
+    assert_contains(shown(), "gpu0 not soaked");
+}
+
+static void names_the_cards_that_slow_each_other(void **state)
+{
+    (void)state;
+    use_case("bandwidth", "op=h2d memory=pinned bytes=536870912", "GB/s");
+    for (int card = 0; card < 3; card++) {
+        use_card(0, card);
+        add_solo(50);
+        struct gb_record row = measured("together", card ? 26 : 49.9);
+        row.vs_solo = row.throughput / 50;
+        add(row);
+    }
+    assert_contains(shown(),
+                    "bandwidth op=h2d: gpu1 loses 48%, gpu2 48%. Cards that slow each other's copies");
+}
+
+static void compares_near_with_far(void **state)
+{
+    (void)state;
+    use_case("bandwidth", "op=h2d", "GB/s");
+    for (int i = 0; i < 4; i++) {
+        use_card(0, i / 2);
+        next.affinity = i % 2 ? "far" : "near";
+        add_solo(i == 1 ? 40 : 50 + 0.1 * i);
+    }
+    const char *text = shown();
+    assert_contains(text, "gpu0 50.0 40.0 GB/s 20.0% slower");
+    assert_contains(text, "gpu1 50.2 50.3 GB/s no different");
+}
+
+static void tabulates_scaling(void **state)
+{
+    (void)state;
+    for (int devices = 1; devices <= 4; devices *= 2)
+        add_scaled("strong", devices, 1e6, devices == 4 ? 0.75 : 1);
+    assert_contains(shown(), "2 2.00 M atom-steps/s 0.5% 2.00x 100% 4 3.00 M atom-steps/s 0.5% 3.00x 75%");
+}
+
+static void lays_out_peer_copies_as_a_matrix(void **state)
+{
+    (void)state;
+    use_case("bandwidth", "op=p2p", "GB/s");
+    for (int pair = 0; pair < 9; pair++) {
+        use_card(0, pair / 3);
+        struct gb_record row = measured("solo", pair == 2 ? 21 : 300 + pair);
+        row.peer = kept("gpu%d", pair % 3);
+        row.details = pair == 2 ? "path=host" : "path=direct";
+        row.status = pair == 7 ? "wrong" : "ok";
+        row.message = pair == 7 ? "byte 5 differs" : "";
+        if (pair / 3 != pair % 3)
+            add(row);
+    }
+    const char *text = shown();
+    assert_contains(
+        text, "to gpu0 gpu1 gpu2 gpu0 - 301 21.0* gpu1 303 - 305 gpu2 306 wrong - * goes through the host");
+    assert_contains(text, "Wrong result: byte 5 differs (gpu2; to gpu1)");
+}
+
+static void says_when_ranks_shared_a_card(void **state)
+{
+    (void)state;
+    for (int rank = 0; rank < 3; rank++) {
+        use_card(0, rank / 2);
+        next.device = "gpu0";
+        next.rank = rank;
+        next.run_id = kept("run%d", rank);
+        add_solo(1e8);
+    }
+    const char *text = shown();
+    assert_int_equal(occurrences(text, "shared one card"), 1);
+    assert_contains(text, "ranks 0 and 1 shared one card, GPU-00000000-0000-0000-0000-000000000000 on node0");
+    assert_contains(text, "r2:gpu0");
+}
+
+static void passes_or_fails_each_host(void **state)
+{
+    (void)state;
+    for (int card = 0; card < 40; card++) {
+        use_card(card / 8, card % 8);
+        next.status = card == 9 ? "wrong" : card >= 32 ? "skipped" : "ok";
+        if (card != 20)
+            add_solo(card == 9 || card >= 32 ? NAN : card == 3 ? 0.8e8 : 1e8 + 1e5 * card);
+    }
+    const char *text = shown();
+    assert_contains(text, "Hosts: 2 pass, 3 fail");
+    assert_contains(
+        text, "node0 8 FAIL see gpu3 node1 7 FAIL see gpu1 node2 7 PASS node3 8 PASS node4 0 FAIL nothing");
+    assert_contains(text, "node0 gpu3 GPU-00000000-0000-0000-0000-000000000003: 21% below the median in md");
+
+    next.run_id = "after the repair";
+    next.time_utc = "2026-02-01T12:00:00Z";
+    next.status = "ok";
+    use_card(0, 3);
+    add_solo(1e8);
+    assert_contains(shown(), "node0 8 PASS");
+}
+
+/* Near enough to normal, with a standard deviation of 1. */
+static double noise(uint64_t seed, uint64_t index)
+{
+    return gb_random_signed(seed, 3 * index) + gb_random_signed(seed, 3 * index + 1) +
+           gb_random_signed(seed, 3 * index + 2);
+}
+
+static void finds_five_slow_cards_in_ten_thousand(void **state)
+{
+    (void)state;
+    for (int card = 0; card < 10000; card++) {
+        use_card(card / 8, card % 8);
+        next.run_id = kept("run%d", card / 8);
+        next.device_name = card < 6000 ? "Large" : "Small";
+        double health = card % 2000 == 777 ? 0.88 : 1, model = card < 6000 ? 1 : 0.5;
+        for (int atoms = 1; atoms <= 2; atoms++) {
+            next.params = kept("atoms=%d000", atoms);
+            add_solo(1e8 * atoms * model * health * (1 + 0.012 * noise(atoms, card)));
+        }
+    }
+    const char *text = shown_exactly();
+    assert_int_equal(occurrences(text, "GPU-"), 5);
+    for (int card = 777; card < 10000; card += 2000)
+        assert_contains(text, kept("node%d gpu1 GPU-%08d-0000-0000-0000-000000000001", card / 8, card / 8));
+    assert_contains(text, "Hosts: 1245 pass, 5 fail");
+    assert_in_range(occurrences(text, "\n"), 20, 60);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        invented_test(a_soak_passes_at_the_power_cap),
+        invented_test(a_soak_names_each_problem),
+        invented_test(a_card_that_was_not_soaked_does_not_pass),
+        invented_test(names_the_cards_that_slow_each_other),
+        invented_test(compares_near_with_far),
+        invented_test(tabulates_scaling),
+        invented_test(lays_out_peer_copies_as_a_matrix),
+        invented_test(says_when_ranks_shared_a_card),
+        invented_test(passes_or_fails_each_host),
+        invented_test(finds_five_slow_cards_in_ten_thousand),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,183 @@
+/* The sharing verdict and the interference matrix. */
+#include <math.h>
+
+#include "tests/reports/invented.h"
+
+static const double solo = 4e8;
+
+static void add_sweep(const char *mode, double two, double four, double eight)
+{
+    add_shared(mode, 2, solo, two);
+    add_shared(mode, 4, solo, four);
+    add_shared(mode, 8, solo, eight);
+}
+
+static void separates_programs_from_threads(void **state)
+{
+    (void)state;
+    next.energy_j = 300;
+    next.sms = 16;
+    add_solo(solo);
+    add_sweep("threads", 1.9, 3.0, 3.1);
+    add_sweep("processes", 0.67, 0.67, 0.66);
+    add_sweep("mps", 1.8, 2.5, 2.52);
+    add_sweep("green", 1.9, 3.2, 4.0);
+    add_solo(solo);
+    const char *text = shown();
+    assert_contains(text,
+                    "Separate programs: run 4 at once under MPS. That gets 2.50x as much done as running "
+                    "them in turn, and each job takes 1.60x as long as alone. More at once gained nothing");
+    assert_contains(text, "nvidia-cuda-mps-control -d for i in $(seq 4); do");
+    assert_contains(text, "Inside one program: run 8 at once in green contexts");
+    assert_contains(text, "16 SMs each");
+    assert_contains(text, "still rising: try --oversubscribe 8,16");
+    assert_contains(text, "alone 1.00x 1.00x 10.0 min 6.00 ms 1.50 J");
+    assert_contains(text, "4 under MPS 1.60x 2.50x 1.0% 40.0 min 16.0 min 9.60 ms 0.99 600 mJ");
+    assert_contains(text, "-- COMMAND");
+}
+
+static void states_the_penalty(void **state)
+{
+    (void)state;
+    add_solo(solo);
+    add_shared("threads", 2, solo, 1.006);
+    add_shared("processes", 2, solo, 0.89);
+    const char *text = shown();
+    assert_contains(text,
+                    "Separate programs: run the jobs one after another. Running 2 at once as plain "
+                    "processes has a penalty of 11% in total throughput, and each job takes 2.25x as long");
+    assert_contains(text, "Inside one program: no difference");
+    assert_contains(text, "MPS, which lets separate programs really overlap, was not tried");
+    assert_int_equal(occurrences(text, "your_job"), 0);
+}
+
+static void prefers_the_simpler_of_equal_modes(void **state)
+{
+    (void)state;
+    add_solo(solo);
+    add_shared("mps", 2, solo, 1.51);
+    add_shared("processes", 2, solo, 1.5);
+    const char *text = shown();
+    assert_contains(text, "run 2 at once as plain processes");
+    assert_int_equal(occurrences(text, "nvidia-cuda-mps-control"), 0);
+}
+
+/* The same gain of 4% is real, or is not, by each source of noise in turn. */
+static void counts_every_source_of_noise(void **state)
+{
+    static const struct {
+        double margin, solo_after, second_round;
+        bool gains;
+    } cases[] = {{0.005, 1, 0, true},     {0.04, 1, 0, false},     {0.005, 1.05, 0, false},
+                 {0.005, 0.95, 0, false}, {0.005, 1, 1.041, true}, {0.005, 1, 1.09, false},
+                 {NAN, 1, 0, false}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        invent_end(state);
+        invent_start(state);
+        next_margin = cases[i].margin;
+        for (int round = 1; round <= (cases[i].second_round > 0 ? 2 : 1); round++) {
+            next.round = round;
+            add_solo(solo);
+            add_shared("mps", 2, solo, round == 1 ? 1.04 : cases[i].second_round);
+            add_solo(solo * cases[i].solo_after);
+        }
+        assert_contains(shown(),
+                        cases[i].gains ? "programs: run 2 at once under MPS" : "programs: no difference");
+    }
+}
+
+static void reports_an_exclusive_card_as_a_finding(void **state)
+{
+    (void)state;
+    next.compute_mode = "exclusive";
+    add_solo(solo);
+    add_shared("threads", 2, solo, 1.9);
+    add_unshared("processes", 2, "skipped", "the card takes one process");
+    add_shared("mps", 2, solo, 1.8);
+    add_unshared("green", 2, "skipped", "the driver is too old");
+    const char *text = shown();
+    assert_contains(text,
+                    "Exclusive mode: gpu0 refuses a second process. What works there: threads and MPS.");
+    assert_contains(text, "Not measured: 2 green contexts (skipped).");
+}
+
+static void never_recommends_a_trial_that_went_wrong_once(void **state)
+{
+    (void)state;
+    add_solo(solo);
+    add_shared("mps", 2, solo, 1.8);
+    add_shared("mps", 4, solo, 3.0);
+    next.round = 2;
+    add_solo(solo);
+    add_shared("mps", 2, solo, 1.8);
+    add_unshared("mps", 4, "wrong", "atom 7 moved");
+    const char *text = shown();
+    assert_contains(text, "run 2 at once under MPS");
+    assert_contains(text, "4 at once could not be measured");
+    assert_int_equal(occurrences(text, "atom 7 moved"), 1);
+}
+
+static void times_a_command_by_its_own_length(void **state)
+{
+    (void)state;
+    use_case("command", "program=my_md", "runs/s");
+    next_margin = NAN;
+    next.mps_percent = 50;
+    next.details = "job=1 cores=8";
+    add_solo(1 / 20.0);
+    add_shared("mps", 2, 1 / 20.0, 1.6);
+    const char *text = shown();
+    assert_contains(text, "2 under MPS at 50% 1.25x 1.60x 5.0% 40.0 s 25.0 s");
+    assert_contains(text, "export CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=50");
+    assert_contains(text, "OMP_NUM_THREADS=8 ./your_job");
+    assert_contains(text, "--repeat 3");
+    assert_int_equal(occurrences(text, "-- COMMAND"), 0);
+}
+
+static void judges_each_model_apart(void **state)
+{
+    (void)state;
+    for (int card = 0; card < 3; card++) {
+        use_card(0, card);
+        next.device_name = card < 2 ? "Large" : "Small";
+        add_solo(solo);
+        add_shared("mps", 2, solo, card < 2 ? 1.7 + 0.1 * card : 0.8);
+    }
+    const char *text = shown();
+    assert_int_equal(occurrences(text, "Sharing one"), 2);
+    assert_contains(text, "1.75x as much done");
+    assert_contains(text, "penalty of 20%");
+}
+
+static void shows_who_suffers_beside_whom(void **state)
+{
+    (void)state;
+    for (int mps = 0; mps < 2; mps++) {
+        const char *mode = mps ? "mps" : "processes";
+        add_pair(mode, "atoms=1000", mps ? 0.9 : 0.45, "atoms=1000", mps ? 0.9 : 0.45);
+        add_pair(mode, "atoms=1000", mps ? 0.125 : 0.4, "atoms=9000", mps ? 0.8 : 0.5);
+        add_pair(mode, "atoms=9000", 0.5, "atoms=9000", 0.5);
+    }
+    const char *text = shown();
+    assert_contains(text, "1 md atoms=1000 2.22x 2.50x 2 md atoms=9000 2.00x 2.00x");
+    assert_contains(text, "Best pair: none");
+    assert_contains(text, "1 md atoms=1000 1.11x 8.00x 2 md atoms=9000 1.25x 2.00x");
+    assert_contains(text, "Suffers most: md atoms=1000, which takes 8.00x as long beside md atoms=9000.");
+    assert_contains(text, "md atoms=1000 with a copy of itself gets 1.80x as much done");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        invented_test(separates_programs_from_threads),
+        invented_test(states_the_penalty),
+        invented_test(prefers_the_simpler_of_equal_modes),
+        invented_test(counts_every_source_of_noise),
+        invented_test(reports_an_exclusive_card_as_a_finding),
+        invented_test(never_recommends_a_trial_that_went_wrong_once),
+        invented_test(times_a_command_by_its_own_length),
+        invented_test(judges_each_model_apart),
+        invented_test(shows_who_suffers_beside_whom),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,136 @@
+#include "results/plot/chart.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "results/escape.h"
+
+enum {
+    STYLES = 56, /* as many as common.gp defines */
+    TEXT_SIZE = 160,
+    NAME_SIZE = 120,
+};
+
+/* In a data file, gnuplot gives a meaning to quotes and backslashes, and to nothing else in a string. */
+static void put_text(FILE *out, const char *text)
+{
+    char printable[TEXT_SIZE];
+    fputc('"', out);
+    for (const char *at = gb_printable(printable, sizeof printable, text); *at; at++)
+        fprintf(out, *at == '"' || *at == '\\' ? "\\%03o" : "%c", *at);
+    fputc('"', out);
+}
+
+static void put_number(FILE *out, double value, char after)
+{
+    fprintf(out, isfinite(value) ? "%.10g" : "NaN", value);
+    fputc(after, out);
+}
+
+void gb_chart_series(struct gb_gallery *gallery, struct gb_chart *chart, const char *name, size_t style)
+{
+    struct gb_pool *pool = gallery->view->pool;
+    if (!chart->stream && !pool->failed)
+        chart->stream = open_memstream(&chart->series, &chart->size);
+    if (!chart->stream) {
+        pool->failed = true;
+        return;
+    }
+    chart->styles =
+        gb_pool_text(pool, "%s %zu", chart->styles ? chart->styles : "", (style - 1) % STYLES + 1);
+    fputs("\n\n", chart->stream);
+    put_text(chart->stream, name);
+    fputc('\n', chart->stream);
+}
+
+void gb_chart_point(struct gb_chart *chart, double x, struct gb_estimate y, const char *label,
+                    const double *extras)
+{
+    if (!chart->stream)
+        return;
+    chart->points += isfinite(x) && isfinite(y.value);
+    put_number(chart->stream, x, '\t');
+    put_number(chart->stream, y.value, '\t');
+    put_number(chart->stream, y.value * (1 - y.margin), '\t');
+    put_number(chart->stream, y.value * (1 + y.margin), '\t');
+    put_text(chart->stream, label);
+    fputc('\t', chart->stream);
+    for (int i = 0; i < GB_CHART_EXTRAS; i++)
+        put_number(chart->stream, extras ? extras[i] : NAN, i + 1 < GB_CHART_EXTRAS ? '\t' : '\n');
+}
+
+static bool is_taken(const struct gb_gallery *gallery, const char *name)
+{
+    for (const struct gb_figure *figure = gallery->first; figure; figure = figure->next)
+        if (strcmp(figure->name, name) == 0)
+            return true;
+    return false;
+}
+
+/* "sharing-md-atoms-32000" */
+static const char *file_name(const struct gb_gallery *gallery, const struct gb_chart *chart)
+{
+    struct gb_pool *pool = gallery->view->pool;
+    char stem[NAME_SIZE] = "";
+    size_t length = 0;
+    for (const char *at = gb_pool_text(pool, "%s %s", chart->script, chart->subject); *at; at++) {
+        unsigned char letter = (unsigned char)*at;
+        if (length + 1 < sizeof stem && (isalnum(letter) || isalnum((unsigned char)at[1])))
+            stem[length++] = isalnum(letter) ? (char)tolower(letter) : '-';
+    }
+    const char *name = gb_pool_text(pool, "%s", stem);
+    for (int copy = 2; !pool->failed && is_taken(gallery, name); copy++)
+        name = gb_pool_text(pool, "%s.%d", stem, copy);
+    return name;
+}
+
+static const char *whole_data(struct gb_pool *pool, const struct gb_chart *chart)
+{
+    char header[16 * TEXT_SIZE] = "";
+    FILE *out = fmemopen(header, sizeof header, "w");
+    if (!out) {
+        pool->failed = true;
+        return "";
+    }
+    const char *texts[] = {chart->title, chart->x_name, chart->y_name};
+    for (int i = 0; i < 3; i++) {
+        put_text(out, texts[i]);
+        fputc('\t', out);
+    }
+    fclose(out);
+    return gb_pool_text(pool, "# For %s.gp\n%s\"%s\"\t%.10g\n%s", chart->script, header, chart->styles + 1,
+                        chart->reference, chart->series);
+}
+
+void gb_chart_finish(struct gb_gallery *gallery, struct gb_chart *chart)
+{
+    struct gb_pool *pool = gallery->view->pool;
+    if (!chart->stream)
+        return;
+    bool written = !ferror(chart->stream);
+    if (fclose(chart->stream) != 0 || !written)
+        pool->failed = true;
+    struct gb_figure *figure = chart->points && !pool->failed ? gb_pool_take(pool, 1, sizeof *figure) : NULL;
+    if (figure) {
+        *figure = (struct gb_figure){file_name(gallery, chart), chart->script, chart->title,
+                                     whole_data(pool, chart), NULL};
+        *(gallery->last ? &gallery->last->next : &gallery->first) = figure;
+        gallery->last = figure;
+    }
+    free(chart->series);
+}
+
+struct gb_estimate gb_scaled_throughput(const struct gb_view *view, struct gb_rows rows,
+                                        struct gb_scale scale)
+{
+    struct gb_estimate speed = gb_throughput(view, rows);
+    speed.value /= scale.factor;
+    return speed;
+}
+
+const char *gb_speed_axis(const struct gb_view *view, struct gb_scale scale)
+{
+    return gb_pool_text(view->pool, "speed (%s)", scale.unit);
+}

@@ -1,0 +1,19 @@
+/* The kinds of figure. Each adds those that the gallery's records allow, from the newest run of each thing.
+ */
+#ifndef GB_RESULTS_PLOT_FIGURES_H
+#define GB_RESULTS_PLOT_FIGURES_H
+
+#include "results/plot/chart.h"
+
+void gb_chart_sharing(struct gb_gallery *gallery);
+void gb_chart_interference(struct gb_gallery *gallery);
+void gb_chart_scaling(struct gb_gallery *gallery);
+void gb_chart_soaks(struct gb_gallery *gallery);
+void gb_chart_sizes(struct gb_gallery *gallery);
+void gb_chart_history(struct gb_gallery *gallery);
+void gb_chart_cards(struct gb_gallery *gallery);
+
+/* All of them, in that order. */
+const struct gb_figure *gb_figures(const struct gb_view *view);
+
+#endif

@@ -1,0 +1,97 @@
+/* One page of HTML that needs no network: verdicts, figures, tables, machines. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/file.h"
+#include "results/escape.h"
+#include "results/plot/figures.h"
+#include "results/plot/gnuplot.h"
+#include "results/plot/plot.h"
+#include "results/view/parts.h"
+
+static const char opening[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" "
+    "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n"
+    "<title>gpubench report</title>\n<style>\n"
+    "body { font: 15px/1.5 system-ui, sans-serif; color: #1c1c1c; background: white; max-width: 62em;\n"
+    "       margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }\n"
+    "nav a { margin-right: 1.5em; color: #0064a0 }\n"
+    "h2 { margin-top: 2em; border-bottom: 2px solid #0072b2 }\n"
+    "h3 { margin: 1.6em 0 .4em; font-size: 1em; color: #555; border-bottom: 1px solid #ddd }\n"
+    "h4 { margin: 1.4em 0 .4em; font-size: 1.1em }\n"
+    "p { margin: .5em 0 }\n"
+    "pre { background: #f4f4f4; padding: .7em 1em; overflow-x: auto }\n"
+    ".table { overflow-x: auto; margin: .7em 0 }\n"
+    "table { border-collapse: collapse; font-variant-numeric: tabular-nums; white-space: nowrap }\n"
+    "th, td { padding: .15em .6em; text-align: left; border-bottom: 1px solid #e4e4e4 }\n"
+    "th { border-bottom-color: #888 }\n"
+    ".right { text-align: right } .good { color: #00704f } .warning { color: #985a00 }\n"
+    ".bad { color: #b3261e; font-weight: bold }\n"
+    "img { display: block; max-width: 100%; margin: 1.5em 0 }\n"
+    "</style>\n</head>\n<body>\n<h1>gpubench report</h1>\n"
+    "<nav><a href=\"#verdicts\">Verdicts</a><a href=\"#figures\">Figures</a><a href=\"#tables\">Tables</a>"
+    "<a href=\"#machines\">Machines</a></nav>\n";
+
+/* As an image and not inline, so that the ids of one figure cannot clash with another's. */
+static void put_image(FILE *out, const char *title, struct gb_image svg)
+{
+    fputs("<img alt=\"", out);
+    gb_put_xml(out, title);
+    fputs("\" src=\"data:image/svg+xml,", out);
+    for (size_t i = 0; i < svg.size; i++) {
+        unsigned char byte = (unsigned char)svg.bytes[i];
+        fprintf(out, isprint(byte) && !strchr("\"#%&<>", byte) ? "%c" : "%%%02X", byte);
+    }
+    fputs("\">\n", out);
+}
+
+static int write_figures(const struct gb_view *view, struct gb_error *err)
+{
+    const struct gb_figure *figure = gb_figures(view);
+    if (!figure)
+        gb_page_say(view->page, GB_TONE_PLAIN, "", "These records hold no measurement that has a figure.");
+    int status = 0;
+    for (; figure && status == 0; figure = figure->next) {
+        struct gb_image image;
+        status = gb_gnuplot(figure->script, figure->data, "svg", &image, err);
+        if (status == 0)
+            put_image(view->page->out, figure->title, image);
+        free(image.bytes);
+    }
+    if (status == 0 || err->cause != GB_CAUSE_UNSUPPORTED)
+        return status;
+    gb_notice("%s", err->message);
+    gb_page_say(view->page, GB_TONE_WARNING, "Left out:", "%s.", err->message);
+    return 0;
+}
+
+static int write_report(const struct gb_records *records, FILE *out, struct gb_error *err)
+{
+    struct gb_pool pool = {0};
+    struct gb_page page = {.out = out, .html = true};
+    struct gb_view view = gb_view_of(&pool, &page, gb_all_rows(&pool, records->rows, records->count));
+    fputs(opening, out);
+    fputs("<h2 id=\"verdicts\">Verdicts</h2>\n", out);
+    gb_write_runs(&view, GB_PART_VERDICTS);
+    fputs("<h2 id=\"figures\">Figures</h2>\n", out);
+    int status = write_figures(&view, err);
+    fputs("<h2 id=\"tables\">Tables</h2>\n", out);
+    gb_write_runs(&view, GB_PART_TABLES);
+    fputs("<h2 id=\"machines\">Machines</h2>\n", out);
+    gb_write_runs(&view, GB_PART_CARDS | GB_PART_SETTINGS);
+    fputs("</body>\n</html>\n", out);
+    return gb_view_finish(&pool, &page, err) < 0 ? -1 : status;
+}
+
+int gb_report(const struct gb_records *records, const char *path, struct gb_error *err)
+{
+    struct gb_draft draft;
+    if (gb_draft_open(&draft, path, err) < 0)
+        return -1;
+    int status = write_report(records, draft.stream, err) < 0 ? -1 : gb_draft_commit(&draft, err);
+    gb_draft_discard(&draft);
+    return status;
+}

@@ -1,0 +1,224 @@
+/* plot and report, with the real gnuplot. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/random.h"
+#include "common/text.h"
+#include "tests/reports/invented.h"
+
+static void need_gnuplot(void)
+{
+    if (shell("command -v gnuplot").status != 0)
+        skip();
+}
+
+static void add_sharing(void)
+{
+    static const char *const modes[] = {"threads", "processes", "mps", "green"};
+    static const double slopes[] = {0.9, -0.2, 0.7, 1.0};
+    add_solo(4e8);
+    for (int mode = 0; mode < 4; mode++)
+        for (int doublings = 1; doublings <= 3; doublings++)
+            add_shared(modes[mode], 1 << doublings, 4e8, 1 + slopes[mode] * sqrt(doublings));
+    add_pair("mps", "atoms=1000 type=fp32 steps=100", 0.9, "atoms=1000 type=fp32 steps=100", 0.9);
+    add_pair("mps", "atoms=1000 type=fp32 steps=100", 0.15, "atoms=9000 type=fp32 steps=100", 0.8);
+    next.status = "skipped";
+    add_pair("mps", "atoms=9000 type=fp32 steps=100", NAN, "atoms=9000 type=fp32 steps=100", NAN);
+    next.status = "ok";
+}
+
+static void add_cards(void)
+{
+    for (int devices = 1; devices <= 4; devices *= 2) {
+        add_scaled("weak", devices, 4e8, 1 - 0.01 * (devices - 1));
+        add_scaled("strong", devices, 4e8, 1 - 0.08 * (devices - 1));
+    }
+    for (int card = 0; card < 3; card++) {
+        use_card(0, card);
+        next.device_name = card < 2 ? "Example GPU 80GB" : "Example GPU 24GB";
+        use_case("md", "atoms=32000 type=fp32 steps=100", "atom-steps/s");
+        add_soak(30, card < 2 ? 6e8 : 3e8, 6e8 / (card + 1));
+        for (int wide = 0; wide < 2; wide++) {
+            use_case("gemm", wide ? "n=8192 type=fp32" : "n=8192 type=bf16", "TFLOP/s");
+            next.pct_of_limit = 80 - 5 * card;
+            add_solo((wide ? 60 : 700) / (card < 2 ? 1 + 0.06 * card : 3));
+            next.pct_of_limit = NAN;
+        }
+    }
+    use_card(0, 0);
+    next.device_name = "Example GPU 80GB";
+}
+
+static void add_sizes_and_history(void)
+{
+    for (int step = 0; step < 20; step++) {
+        double bytes = 4096 * pow(4, 9 - (step >> 1)), peak = step % 2 ? 50 : 3000;
+        use_case("bandwidth", kept("op=%s bytes=%.0f", step % 2 ? "h2d" : "triad", bytes), "GB/s");
+        add_solo(peak * bytes / (bytes + 3000 * peak));
+    }
+    use_case("bisect", "n=2048", "eigenvalues/s");
+    for (int day = 1; day <= 6; day++) {
+        next.run_id = kept("day%d", day);
+        next.time_utc = kept("2026-02-%02dT03:00:00Z", day);
+        next.driver = day < 5 ? "580.10" : "590.20";
+        add_solo(day < 5 ? 1e7 + 5e4 * day : 5e6);
+    }
+}
+
+static void save_everything(void)
+{
+    next_margin = 0.02;
+    add_sharing();
+    add_cards();
+    add_sizes_and_history();
+    save("all.csv");
+    if (getenv("GB_TEST_KEEP"))
+        shell("cp all.csv \"$GB_TEST_KEEP\"");
+}
+
+static void assert_draws(const char *figure, const char *text)
+{
+    assert_contains(shell("cat plots/%s.svg", figure).out, text);
+}
+
+static void draws_every_kind_of_figure(void **state)
+{
+    (void)state;
+    need_gnuplot();
+    save_everything();
+    struct shell_result result = shell("gpubench plot all.csv -o plots");
+    assert_exit(result, 0);
+    assert_string_equal(result.out, "plots/sharing-md-atoms-32000.svg\nplots/interference-mps.svg\n"
+                                    "plots/scaling-md-atoms-32000.svg\nplots/soak-md-atoms-32000.svg\n"
+                                    "plots/sizes-example-gpu-80gb.svg\nplots/history-bisect-n-2048.svg\n"
+                                    "plots/cards-gemm.svg\nplots/cards-bandwidth.svg\n");
+    assert_draws("sharing-md-atoms-32000", "total throughput (M atom-steps/s)");
+    assert_draws("sharing-md-atoms-32000", ">in turn<");
+    assert_draws("interference-mps", ">6.67x<");
+    assert_draws("interference-mps", ">skipped<");
+    assert_draws("scaling-md-atoms-32000", ">strong<");
+    assert_draws("soak-md-atoms-32000", "SM clock (MHz)");
+    assert_draws("sizes-example-gpu-80gb", ">op=h2d<");
+    assert_draws("history-bisect-n-2048", ">590.20<");
+    assert_draws("cards-gemm", ">700 (80%)<");
+    assert_contains(shell("cat plots/sharing-md-atoms-32000.dat").out,
+                    "\"MPS\"\n1\t400\tNaN\tNaN\t\"1\"\tNaN\tNaN\n2\t680\t");
+
+    assert_exit(
+        shell("s=$ROOT/scripts/gnuplot; gnuplot -d -e \"data='plots/cards-gemm.dat'\" \"$s/common.gp\" "
+              "\"$s/cards.gp\" | cmp - plots/cards-gemm.svg"),
+        0);
+}
+
+static void draws_a_lone_row_and_a_bare_soak_as_png(void **state)
+{
+    (void)state;
+    need_gnuplot();
+    next_margin = NAN;
+    add_solo(5);
+    save("one.csv");
+    assert_contains(shell("gpubench plot one.csv -o png --format png && head -c4 png/cards-*.png").out,
+                    "\x89PNG");
+    next.details = "elapsed_s=1";
+    add(measured("soak", 5));
+    next.run_id = "run2";
+    add_solo(6);
+    save("one.csv");
+    assert_string_equal(shell("gpubench plot one.csv -o png/ --format png").out,
+                        "png/soak-md-atoms-32000.png\npng/history-md-atoms-32000.png\n");
+}
+
+static void draws_a_fleet_as_one_curve(void **state)
+{
+    (void)state;
+    need_gnuplot();
+    for (int card = 0; card < 2000; card++) {
+        use_card(card / 8, card % 8);
+        next.run_id = kept("run%d", card / 8);
+        add_solo((card % 700 ? 4e8 : 3.4e8 + 1e4 * card) * (1 + 0.01 * gb_random_signed(1, card)));
+    }
+    save("fleet.csv");
+    if (getenv("GB_TEST_KEEP"))
+        shell("cp fleet.csv \"$GB_TEST_KEEP\"");
+    assert_string_equal(shell("gpubench plot fleet.csv -o plots").out,
+                        "plots/fleet-example-gpu-80gb-md-atoms-32000.svg\n");
+    assert_draws("fleet-example-gpu-80gb-md-atoms-32000", ">outliers<");
+}
+
+static void keeps_names_as_text(void **state)
+{
+    (void)state;
+    need_gnuplot();
+    static const char name[] = "`touch ran` \"a\" 'b' \\n 5%d x_1^{2} @m $1 #c <script>&amp;";
+    static const char in_svg[] = "`touch ran` \"a\" 'b' \\n 5%d x_1^{2} @m $1 #c &lt;script>&amp;amp;";
+    next.device_name = next.label = next.device = name;
+    use_case("../md", "a=/1", "`touch ran`");
+    add_solo(4e8);
+    save("odd.csv");
+    assert_string_equal(shell("gpubench plot odd.csv -o \"it's odd\"").out, "it's odd/cards-md-a-1.svg\n");
+    const char *svg = shell("cat it*/*.svg").out;
+    assert_int_equal(
+        occurrences(svg, kept(">%s</tspan>", in_svg)) + occurrences(svg, kept(">%s</text>", in_svg)), 2);
+    const char *page = shell("gpubench report odd.csv -o -").out;
+    assert_contains(page, "&lt;script&gt;&amp;amp;");
+    assert_null(strstr(page, "<script"));
+    assert_exit(shell("test -e ran"), 1);
+}
+
+static void reports_verdicts_first_and_needs_no_network(void **state)
+{
+    (void)state;
+    need_gnuplot();
+    save_everything();
+    const char *page = shell("gpubench report all.csv -o all.html && cat all.html").out;
+    assert_int_equal(occurrences(page, " src=\"data:image/svg+xml,"), 8);
+    assert_int_equal(occurrences(page, " src="), 8);
+    assert_int_equal(occurrences(page, " href=\""), occurrences(page, " href=\"#"));
+    const char *parts[] = {"Separate programs:", "<img", "vs alone", "PCI address", "</html>"};
+    for (size_t i = 0; i < GB_COUNT_OF(parts); i++) {
+        assert_contains(page, parts[i]);
+        page = strstr(page, parts[i]);
+    }
+}
+
+static void says_what_is_missing(void **state)
+{
+    (void)state;
+    add_solo(4e8);
+    save("one.csv");
+    struct shell_result result = shell("g=$(command -v gpubench); PATH=/nowhere $g plot one.csv -o none");
+    assert_exit(result, 2);
+    assert_contains(result.err, "figures need gnuplot");
+    assert_int_equal(occurrences(result.err, "\n"), 1);
+    assert_exit(shell("test -e none"), 1);
+
+    result = shell("g=$(command -v gpubench); PATH=/nowhere $g report one.csv -o -");
+    assert_exit(result, 0);
+    assert_contains(result.out, "figures need gnuplot");
+    assert_contains(result.out, "md atoms=32000");
+
+    scratch_write("gnuplot", "#!/bin/sh\necho 'line 3: no such terminal' >&2; echo >&2; exit 1\n");
+    result = shell("chmod +x gnuplot; echo old >old.html; PATH=.:$PATH gpubench report one.csv -o old.html");
+    assert_exit(result, 2);
+    assert_contains(result.err, "no such terminal");
+    assert_string_equal(shell("rm gnuplot; cat old.html*").out, "old\n");
+
+    assert_exit(shell("gpubench plot one.csv"), 2);
+    assert_exit(shell("gpubench plot one.csv -o one.csv"), 2);
+    assert_exit(shell("gpubench report one.csv -o one.csv"), 2);
+    assert_exit(shell("sed s/,ok,/,failed,/ one.csv >failed.csv; gpubench plot failed.csv -o none"), 2);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        invented_test(draws_every_kind_of_figure),
+        invented_test(draws_a_lone_row_and_a_bare_soak_as_png),
+        invented_test(draws_a_fleet_as_one_curve),
+        invented_test(keeps_names_as_text),
+        invented_test(reports_verdicts_first_and_needs_no_network),
+        invented_test(says_what_is_missing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

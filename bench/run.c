@@ -7,8 +7,6 @@
 #include "harness/signals.h"
 #include "results/json.h"
 #include "results/show.h"
-#pragma weak gb_show
-#pragma weak gb_soak_problems
 
 static int expect_devices(const struct gb_run *run, int expected, struct gb_error *err)
 {
@@ -73,8 +71,7 @@ int gb_run_finish(struct gb_run *run, const struct gb_config *config, struct gb_
         gb_notice("nothing could be measured");
         return GB_EXIT_DEVICE;
     }
-    return status == GB_EXIT_OK && gb_soak_problems && gb_soak_problems(&run->records) > 0 ? GB_EXIT_PROBLEM
-                                                                                           : status;
+    return status == GB_EXIT_OK && gb_soak_problems(&run->records) > 0 ? GB_EXIT_PROBLEM : status;
 }
 
 void gb_run_close(struct gb_run *run)

@@ -7,8 +7,6 @@
 #include "bench/run.h"
 #include "common/units.h"
 #include "results/show.h"
-#pragma weak gb_show
-#pragma weak gb_soak_problems
 
 static void list_steps(const struct gb_plan *plan, const struct gb_config *config,
                        const struct gb_selection *selection)

@@ -1,0 +1,29 @@
+/* Reading back what a run under test recorded. */
+#ifndef GB_TESTS_RECORDED_H
+#define GB_TESTS_RECORDED_H
+
+#include <math.h>
+#include <string.h>
+
+#include "results/csv.h"
+#include "tests/support/program.h"
+
+/* The rows of a file in the scratch folder, which is then removed. They stay valid until the next call. */
+static inline const struct gb_records *recorded(const char *name)
+{
+    static struct gb_records records;
+    gb_records_free(&records);
+    struct gb_error err;
+    rig_assert_ok(gb_csv_read(scratch_path(name), &records, &err), &err);
+    remove(scratch_path(name));
+    return &records;
+}
+
+/* One device of the kind under test, and the shortest of trials. */
+static inline const char *quick_options(void)
+{
+    return rig_on_gpu ? "--devices 0 --warmup 0 --iterations 12 --csv r.csv"
+                      : "--devices cpu:1 --warmup 0 --iterations 12 --csv r.csv";
+}
+
+#endif

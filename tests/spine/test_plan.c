@@ -1,0 +1,161 @@
+/* Options to plans, on cards that exist only here. */
+#include <string.h>
+
+#include "bench/plan.h"
+#include "common/text.h"
+#include "tests/support/program.h"
+
+static struct gb_device cards[5];
+static struct gb_plan plan;
+
+static struct gb_config config_from(const char *options)
+{
+    static char words[GB_PLAN_SIZE];
+    gb_copy_text(words, sizeof words, options);
+    struct gb_config config = {0};
+    struct gb_error err;
+    rig_assert_ok(gb_options_from_plan(words, &config, &err), &err);
+    return config;
+}
+
+/* Plans for `count` cards, the last with that much memory. Returns the steps, one a line. */
+static const char *steps_of(const char *options, int count, double last_bytes)
+{
+    struct gb_selection selection = {.count = count};
+    for (int i = 0; i < count; i++) {
+        double bytes = i + 1 == count ? last_bytes : 80e9;
+        cards[i] = (struct gb_device){.index = i, .usable = true, .total_bytes = bytes, .free_bytes = bytes};
+        snprintf(cards[i].label, sizeof cards[i].label, "gpu%d", i);
+        selection.devices[i] = &cards[i];
+    }
+    struct gb_config config = config_from(options);
+    struct gb_error err;
+    gb_plan_free(&plan);
+    rig_assert_ok(gb_plan_make(&plan, &config, &selection, &err), &err);
+    static char text[8192];
+    text[0] = '\0';
+    for (int i = 0; i < plan.count; i++) {
+        char line[160];
+        gb_step_describe(&plan, &plan.steps[i], &selection, line, sizeof line);
+        gb_append(text, sizeof text, "\n", "%s", line);
+    }
+    return text;
+}
+
+static const char *params_of(int index)
+{
+    static char params[GB_PARAMS_SIZE];
+    gb_case_params(gb_plan_case(&plan, index), params);
+    return params;
+}
+
+static void each_runs_alone_and_then_all_together(void **state)
+{
+    assert_string_equal(steps_of("--kernel bisect", 2, 80e9),
+                        "solo bisect on gpu0\nsolo bisect on gpu1\ntogether bisect on 2 devices");
+    assert_string_equal(
+        steps_of("--kernel bisect --oversubscribe 2", 1, 80e9),
+        "solo bisect on gpu0\nshare bisect on gpu0, 2 x threads\nshare bisect on gpu0, 2 x processes\n"
+        "share bisect on gpu0, 2 x mps\nsolo bisect on gpu0");
+    assert_contains(steps_of("--kernel bisect --scale strong", 5, 80e9),
+                    "strong bisect on gpu0\nstrong bisect on 2 devices\nstrong bisect on 4 devices\nstrong "
+                    "bisect on 5 devices");
+}
+
+static void lists_multiply_and_repeats_collapse(void **state)
+{
+    steps_of("--kernel bisect,BISECT --set n=1k,1000,2Ki --set bisect.TYPE=fp32,FP64", 1, 80e9);
+    assert_int_equal(plan.cases.count, 4);
+    assert_string_equal(params_of(3), "n=2048 type=fp64 tol=1e-05 matrix=random");
+    steps_of("--kernel bandwidth", 1, 80e9);
+    assert_int_equal(plan.cases.count, 4);
+    assert_contains(params_of(0), "op=triad");
+}
+
+static void every_pair_interferes_once(void **state)
+{
+    steps_of("--kernel all --against all --sharing mps", 1, 80e9);
+    assert_int_equal(plan.count, 5 + 15 + 5);
+}
+
+static void peer_copies_take_every_ordered_pair_both_ways(void **state)
+{
+    steps_of("--kernel bandwidth --set op=p2p", 3, 80e9);
+    assert_int_equal(plan.count, 2 * 6);
+    assert_contains(params_of(1), "op=p2p_bidir");
+}
+
+static void only_default_sizes_shrink_and_the_plan_pins_them(void **state)
+{
+    steps_of("--kernel bandwidth", 2, 1e9);
+    assert_contains(params_of(3), "op=d2h memory=pinned bytes=268435456");
+    char pinned[GB_PLAN_SIZE];
+    gb_copy_text(pinned, sizeof pinned, plan.text);
+    steps_of(pinned, 1, 80e9);
+    assert_int_equal(plan.cases.count, 4);
+    assert_contains(params_of(3), "op=d2h memory=pinned bytes=268435456");
+
+    steps_of("--kernel bandwidth --set bytes=1GiB", 2, 1e9);
+    assert_contains(params_of(0), "bytes=1073741824");
+    steps_of("--kernel bandwidth", 2, 70e6); /* too small for any size worth running */
+    assert_contains(params_of(0), "bytes=1073741824");
+}
+
+static void a_soak_covers_most_of_memory(void **state)
+{
+    steps_of("--soak 1h", 1, 80e9);
+    const struct gb_case *spec = gb_plan_case(&plan, 0);
+    assert_in_range(spec->kernel->footprint(spec).device_bytes, 68e9, 76e9);
+    assert_int_equal(plan.soak_s, 1800);
+}
+
+static void a_plan_reads_back_as_itself(void **state)
+{
+    static const char *const plans[] = {
+        "",
+        "--kernel md,gemm --set n=1,2 --set md.atoms=4 --oversubscribe 4,2 --sharing all --mps-percent 50",
+        "--sharing mps,green --against all --scale weak --duration 0.25s --warmup 0s --repeat 3 --seed 0 "
+        "--affinity near,far"};
+    for (size_t i = 0; i < GB_COUNT_OF(plans); i++) {
+        struct gb_config config = config_from(plans[i]);
+        char text[GB_PLAN_SIZE];
+        gb_options_to_plan(&config, text);
+        assert_string_equal(text, plans[i]);
+    }
+}
+
+static void a_plan_cannot_run_a_command_or_write_a_file(void **state)
+{
+    char plans[][32] = {"-- rm x", "rm x", "--save x", "--csv x", "--workdir x"};
+    for (size_t i = 0; i < GB_COUNT_OF(plans); i++) {
+        struct gb_config config = {0};
+        struct gb_error err;
+        assert_int_equal(gb_options_from_plan(plans[i], &config, &err), -1);
+        assert_null(config.command.arguments);
+    }
+}
+
+static void an_absent_key_means_its_first_default(void **state)
+{
+    char text[GB_PARAMS_SIZE];
+    gb_case_canonical("bisect", "tol=0.000001 N=4Ki", text, sizeof text);
+    assert_string_equal(text, "n=4096 type=fp32 tol=1e-06 matrix=random");
+    gb_case_canonical("bisect", "future=1", text, sizeof text);
+    assert_string_equal(text, "future=1");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_runs_alone_and_then_all_together),
+        cmocka_unit_test(lists_multiply_and_repeats_collapse),
+        cmocka_unit_test(every_pair_interferes_once),
+        cmocka_unit_test(peer_copies_take_every_ordered_pair_both_ways),
+        cmocka_unit_test(only_default_sizes_shrink_and_the_plan_pins_them),
+        cmocka_unit_test(a_soak_covers_most_of_memory),
+        cmocka_unit_test(a_plan_reads_back_as_itself),
+        cmocka_unit_test(a_plan_cannot_run_a_command_or_write_a_file),
+        cmocka_unit_test(an_absent_key_means_its_first_default),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

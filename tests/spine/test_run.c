@@ -1,0 +1,196 @@
+/* Whole runs of the real program. */
+#include "tests/spine/recorded.h"
+
+static const char small[] = "--kernel bisect --set n=128";
+
+static void assert_row(const struct gb_record *row, const char *experiment, const char *scope,
+                       const char *sharing)
+{
+    assert_string_equal(row->status, "ok");
+    assert_string_equal(row->experiment, experiment);
+    assert_string_equal(row->scope, scope);
+    assert_string_equal(row->sharing, sharing);
+}
+
+static void assert_close(double got, double want)
+{
+    if (!(fabs(got - want) <= 1e-6 * fabs(want)))
+        fail_msg("%.12g is not %.12g", got, want);
+}
+
+static void fixed_work_is_counted_exactly(void **state)
+{
+    assert_exit(shell("gpubench %s %s --label 'a, \"b\"' --seed 7", quick_options(), small), 0);
+    const struct gb_records *records = recorded("r.csv");
+    assert_int_equal(records->count, 1);
+    const struct gb_record *row = records->rows;
+    assert_row(row, "solo", "tenant", "none");
+    assert_close(row->iterations, 12);
+    assert_close(row->throughput, 128 * 12 / row->window_s);
+    assert_string_equal(row->params, "n=128 type=fp32 tol=1e-05 matrix=random");
+    assert_string_equal(row->plan, "--kernel bisect --set n=128 --iterations 12 --warmup 0s --seed 7");
+    assert_string_equal(row->label, "a, \"b\"");
+    assert_string_equal(row->device, rig_on_gpu ? "gpu0" : "cpu0");
+    assert_true(isnan(row->vs_solo));
+}
+
+static void a_sweep_has_a_solo_at_each_end(void **state)
+{
+    struct shell_result result =
+        shell("gpubench --devices %s %s --oversubscribe 2 --sharing threads,processes "
+              "--warmup 50ms --duration 400ms --csv r.csv",
+              rig_on_gpu ? "0" : "cpu:1", small);
+    assert_exit(result, 0);
+    assert_int_equal(strstr(result.out, "CPU") != NULL, !rig_on_gpu);
+    const struct gb_records *records = recorded("r.csv");
+    assert_int_equal(records->count, 8);
+    const struct gb_record *rows = records->rows;
+    assert_row(&rows[0], "solo", "tenant", "none");
+    assert_row(&rows[3], "share", "device", "threads");
+    assert_row(&rows[6], "share", "device", "processes");
+    assert_row(&rows[7], "solo", "tenant", "none");
+    for (const struct gb_record *pair = rows + 1; pair < rows + 7; pair += 3) {
+        /* They overlapped: both completed work in one window, on the same cores. */
+        assert_true(pair[0].iterations > 1 && pair[1].iterations > 1);
+        assert_close(pair[0].window_s, 0.4);
+        assert_close(pair[1].window_s, 0.4);
+        assert_string_equal(pair[0].cpus, pair[1].cpus);
+        assert_true(rig_on_gpu || (*pair->cpus && !strpbrk(pair->cpus, ",-")));
+        assert_close(pair[0].vs_solo, pair[0].throughput / rows[0].throughput);
+        assert_close(pair[2].vs_solo, pair[0].vs_solo + pair[1].vs_solo);
+    }
+}
+
+static void interference_names_the_neighbour(void **state)
+{
+    assert_exit(shell("gpubench %s %s --against bandwidth --set bytes=1MiB --sharing threads",
+                      quick_options(), small),
+                0);
+    const struct gb_records *records = recorded("r.csv");
+    assert_int_equal(records->count, 7);
+    const struct gb_record *rows = records->rows;
+    assert_row(&rows[2], "interfere", "tenant", "threads");
+    assert_string_equal(rows[2].against, "bandwidth op=copy memory=pinned bytes=1048576");
+    assert_contains(rows[3].against, "bisect n=128");
+    assert_close(rows[3].vs_solo, rows[3].throughput / rows[1].throughput);
+    assert_true(isnan(rows[4].throughput));
+}
+
+static void a_soak_has_a_row_for_each_interval(void **state)
+{
+    struct shell_result result = shell("gpubench --devices %s %s --soak 500ms --warmup 0 --csv r.csv",
+                                       rig_on_gpu ? "0" : "cpu:1", small);
+    assert_in_range(result.status, 0, 1); /* a loaded host may rightly be found to lose speed */
+    const struct gb_records *records = recorded("r.csv");
+    assert_int_equal(records->count, 5);
+    assert_row(&records->rows[4], "soak", "tenant", "none");
+    assert_contains(records->rows[4].details, "elapsed_s=0.500");
+}
+
+static void a_matrix_goes_in_and_its_eigenvalues_come_out(void **state)
+{
+    scratch_write("m.txt", "2 1\n2\n");
+    assert_exit(shell("gpubench %s --kernel bisect --input m.txt --save e.txt", quick_options()), 0);
+    const struct gb_record *row = recorded("r.csv")->rows;
+    assert_contains(row->params, "n=2 type=fp64 tol=0");
+    assert_int_equal(strlen(row->input_hash), 17);
+    assert_string_equal(shell("awk '{ printf \"%%.9f \", $1 }' e.txt").out, "1.000000000 3.000000000 ");
+}
+
+static void every_run_is_recorded(void **state)
+{
+    struct shell_result result =
+        shell("mkdir plain && cd plain && gpubench --devices cpu:1 %s --iterations 1 --warmup 0", small);
+    assert_exit(result, 0);
+    assert_contains(result.err, "records are in gpubench-results/");
+    assert_contains(shell("gpubench show plain/gpubench-results").out, "bisect");
+
+    result = shell("mkdir shut && cd shut && touch gpubench-results && gpubench --devices cpu:1 %s "
+                   "--iterations 1 --warmup 0",
+                   small);
+    assert_exit(result, 0);
+    assert_contains(result.err, "this run is not recorded");
+}
+
+static void standard_output_holds_only_the_records(void **state)
+{
+    struct shell_result result = shell("gpubench %s %s --csv -", quick_options(), small);
+    assert_exit(result, 0);
+    assert_memory_equal(result.out, "format,run_id,", 14);
+    assert_contains(result.err, "bisect");
+    result = shell("gpubench %s %s --json - && rm r.csv", quick_options(), small);
+    assert_int_equal(result.out[0], '[');
+    assert_contains(result.out, "\"eigenvalues/s\"");
+}
+
+static void a_full_disk_is_an_error(void **state)
+{
+    static const char *const outputs[] = {"--csv /dev/full", "--json /dev/full", "--save /dev/full",
+                                          ">/dev/full"};
+    for (int i = 0; i < 4; i++) {
+        struct shell_result result =
+            shell("gpubench %s %s %s; s=$?; rm -f r.csv; exit $s", quick_options(), small, outputs[i]);
+        assert_exit(result, 2);
+        assert_contains(i == 2 ? result.out : result.err, "cannot write");
+    }
+}
+
+/* The run gets a mark in its environment, by which its every process can be found. */
+static struct shell_result signal_in_a_shared_trial(const char *signal)
+{
+    return shell(
+        "set -m; MARK=$PWD gpubench --devices cpu:1 %s --oversubscribe 2 --sharing processes --repeat 10000 "
+        "--duration 200ms --warmup 0 --csv r.csv & run=$!\n"
+        "marked() { grep -lsz \"^MARK=$PWD$\" /proc/[0-9]*/environ | wc -l; }\n"
+        "until grep -qs ,solo, r.csv && [ $(marked) -ge 3 ]; do sleep 0.01; kill -0 $run || exit; done\n"
+        "kill -%s $run; wait $run; status=$?\n"
+        "[ %s = KILL ] && for i in $(seq 200); do [ $(marked) = 0 ] || sleep 0.1; done\n"
+        "echo left=$(marked); exit $status",
+        small, signal, signal);
+}
+
+static void signals_keep_finished_rows_and_leave_no_process(void **state)
+{
+    static const struct {
+        const char *name;
+        int status;
+    } signals[] = {{"INT", 130}, {"TERM", 143}, {"KILL", 137}};
+    for (int i = 0; i < 3 && !rig_on_gpu; i++) {
+        struct shell_result result = signal_in_a_shared_trial(signals[i].name);
+        assert_exit(result, signals[i].status);
+        assert_contains(result.out, "left=0\n");
+        assert_row(recorded("r.csv")->rows, "solo", "tenant", "none");
+    }
+    if (rig_on_gpu)
+        skip();
+}
+
+static void what_is_not_named_is_skipped(void **state)
+{
+    const char *command = "gpubench --devices cpu:1 --warmup 0 --iterations 1 --csv r.csv --oversubscribe 2";
+    assert_exit(shell("%s %s --sharing all", command, small), 0);
+    assert_string_equal(recorded("r.csv")->rows[7].status, "skipped");
+    assert_exit(shell("%s %s --sharing all --strict", command, small), 3);
+    assert_string_equal(recorded("r.csv")->rows[7].status, "skipped");
+    assert_exit(shell("%s %s --sharing green", command, small), 3);
+    assert_string_equal(recorded("r.csv")->rows[1].status, "failed");
+}
+
+int main(int argc, char **argv)
+{
+    if (!rig_start(argc, argv))
+        return RIG_SKIP;
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(fixed_work_is_counted_exactly),
+        cmocka_unit_test(a_sweep_has_a_solo_at_each_end),
+        cmocka_unit_test(interference_names_the_neighbour),
+        cmocka_unit_test(a_soak_has_a_row_for_each_interval),
+        cmocka_unit_test(a_matrix_goes_in_and_its_eigenvalues_come_out),
+        cmocka_unit_test(every_run_is_recorded),
+        cmocka_unit_test(standard_output_holds_only_the_records),
+        cmocka_unit_test(a_full_disk_is_an_error),
+        cmocka_unit_test(signals_keep_finished_rows_and_leave_no_process),
+        cmocka_unit_test(what_is_not_named_is_skipped),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

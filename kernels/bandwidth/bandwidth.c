@@ -1,9 +1,9 @@
 /*
  * Bandwidth: the STREAM loops on doubles, and the driver's copies between host, device and peer.
  *
- * Cost:     every array's bytes once, so reads plus writes within a device; over a link, the bytes that
- * cross. Sizing:   arrays must far exceed L2, or this measures cache, and the details say so. Check:    every
- * element must equal its formula exactly; a sum must match one made in integers.
+ * Cost:     every array's bytes once: reads plus writes within a device, and over a link those that cross.
+ * Sizing:   arrays must far exceed L2, or this measures cache, and the details say so.
+ * Check:    every element must equal its formula exactly; a sum must match one made in integers.
  */
 #include "kernels/bandwidth/bandwidth.h"
 
@@ -85,6 +85,14 @@ static double link_bytes(const struct gb_case *spec)
 static bool needs_peer(const struct gb_case *spec)
 {
     return bytes_in(spec, 'p') > 0;
+}
+
+/* A link is judged one way and both ways. */
+static bool companion(struct gb_case *spec)
+{
+    struct gb_error ignored;
+    return (int)spec->values[PARAM_OP].number == GB_OP_P2P &&
+           gb_case_put(spec, PARAM_OP, &ignored, "%s", op_names[GB_OP_P2P_BIDIR]) == 0;
 }
 
 static bool fits_l2(const struct gb_job *job)
@@ -218,6 +226,7 @@ const struct gb_kernel gb_bandwidth_kernel = {
     .limit = limit,
     .check = check,
     .needs_peer = needs_peer,
+    .companion = companion,
     .cpu = &gb_bandwidth_cpu,
     .cuda = GB_IF_CUDA(&gb_bandwidth_cuda),
 };

@@ -6,12 +6,16 @@ using namespace gb_md_device;
 namespace
 {
 
-/* Blocks on an SM, so that some compute while others wait for their halos. Turing has threads for three. */
-#if __CUDA_ARCH__ == 750
-constexpr int step_blocks = 3;
-#else
-constexpr int step_blocks = 4;
-#endif
+/* All but the longest lists end within this many rounds. */
+constexpr int usual_rounds = 10;
+
+/* Keeps device memory busy while the block waits for its halo. Two lanes share a 32-byte sector. */
+__device__ void prefetch_list(const uint4 *list)
+{
+    if (threadIdx.x % 2 == 0)
+        for (int round = 1; round < usual_rounds; round++)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(list + round * tile_slots));
+}
 
 /* To the last bit or so. A squared distance needs none of a division's care for tiny and huge numbers. */
 __device__ float reciprocal(float value)
@@ -71,6 +75,7 @@ __device__ bool kick_atom(const gb_md_tiles &tiles, double kick, Atom<Real> &ato
     uint4 ahead = {};
     load_halo(tiles, halo, tiles.halo_counts[tile]);
     if (occupied) {
+        prefetch_list(list);
         rounds = tiles.rounds[tile * tile_slots + slot];
         ahead = __ldcs(list);
         atom.point = point_in<Real>(tiles.atoms, tile, slot);
@@ -98,7 +103,7 @@ __device__ bool kick_atom(const gb_md_tiles &tiles, double kick, Atom<Real> &ato
 }
 
 template <typename Real>
-__global__ __launch_bounds__(tile_slots, step_blocks) void step(gb_md_tiles tiles, double kick)
+__global__ __launch_bounds__(tile_slots, resident_blocks) void step(gb_md_tiles tiles, double kick)
 {
     Atom<Real> atom;
     if (!kick_atom(tiles, kick, atom))

@@ -9,8 +9,9 @@ namespace
 constexpr int tile_warps = tile_slots / warp_lanes;
 constexpr int stencil_warps = GB_MD_STENCIL * tile_warps;
 
-/* The halo is searched in groups of consecutive slots: a bit each in a word. */
+/* The halo is searched in groups of consecutive slots: a bit each in a word, from the top. */
 constexpr int group_slots = 32;
+constexpr unsigned first_slot_bit = 1U << 31;
 
 /* Shortcuts look this far, so that rounding never makes them drop what the exact test would keep. */
 constexpr float safe_reach = GB_MD_REACH + 1e-3;
@@ -154,13 +155,13 @@ __device__ unsigned sign_word(double value)
     return __double2hiint(value);
 }
 
-/* Bit i is set if the group's slot i is within reach. Every lane reads the same point at once. */
+/* The group's slots that are within reach. Every lane reads the same point at once. */
 template <typename Real>
 __device__ unsigned search_group(const Halo<Real> &halo, unsigned group, const Point<Real> &self)
 {
     unsigned found = 0;
 #pragma unroll
-    for (int i = group_slots - 1; i >= 0; i--) {
+    for (int i = 0; i < group_slots; i++) {
         const Point<Real> other = halo.get((group * group_slots + i) * entry_scale);
         Real excess = Real(-GB_MD_REACH * GB_MD_REACH);
         for (int axis = 0; axis < 3; axis++)
@@ -187,8 +188,12 @@ struct ListWriter {
     }
 };
 
+/* In fp64 a fourth block would cost spilled registers. */
 template <typename Real>
-__global__ __launch_bounds__(tile_slots, 3) void build_lists(gb_md_tiles tiles)
+constexpr int list_blocks = sizeof(Real) == 4 ? resident_blocks : 3;
+
+template <typename Real>
+__global__ __launch_bounds__(tile_slots, list_blocks<Real>) void build_lists(gb_md_tiles tiles)
 {
     __shared__ Workspace<Real> work;
     const unsigned tile = blockIdx.x, slot = threadIdx.x;
@@ -208,13 +213,16 @@ __global__ __launch_bounds__(tile_slots, 3) void build_lists(gb_md_tiles tiles)
             continue;
         unsigned found = search_group(work.halo, group, self);
         if (group == own / group_slots)
-            found &= ~(1U << own % group_slots);
+            found &= ~(first_slot_bit >> own % group_slots);
         if (list.count + __popc(found) > GB_MD_LIST_ROUNDS * round_entries) {
             atomicOr(tiles.arrays.overflow, GB_MD_FULL_LIST);
             found = 0;
         }
-        for (; found; found &= found - 1)
-            list.add((group * group_slots + __ffs(found) - 1) * entry_scale);
+        while (found) {
+            const int i = __clz(found);
+            found ^= first_slot_bit >> i;
+            list.add((group * group_slots + i) * entry_scale);
+        }
     }
     while (list.count % round_entries)
         list.add(0);

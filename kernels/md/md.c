@@ -2,7 +2,7 @@
  * Molecular dynamics: a Lennard-Jones crystal melts in a periodic box.
  *
  * Cost:     atoms x steps. Sorting, list rebuilds and the forces of step 0 are timed and not counted.
- * Sizing:   about 2 atoms for each thread that the card can hold, or this measures launch latency.
+ * Sizing:   the tiles must outnumber the blocks that the card runs at once, or this measures latency.
  * Method:   cell stencil, neighbour lists, velocity Verlet; see cpu_steps.h and tiles.h.
  * Check:    sampled forces against a direct sum, conservation laws, and the melt's known temperature.
  */
@@ -73,7 +73,7 @@ static int resolve(struct gb_case *spec, struct gb_error *err)
 
 static struct gb_footprint footprint(const struct gb_case *spec)
 {
-    const double small_items_bytes = 4096, check_bytes = 1 << 20;
+    const double small_items_bytes = 16 << 10, check_bytes = 1 << 20;
     struct gb_md md = describe(spec);
     struct gb_md_tiles tiles;
     double arrays = (double)md.atoms * (2 * sizeof(struct gb_md_motion) + sizeof(struct gb_md_interaction));

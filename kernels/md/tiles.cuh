@@ -15,6 +15,13 @@ constexpr int round_entries = GB_MD_ROUND_ENTRIES;
 constexpr int warp_lanes = 32;
 constexpr unsigned all_lanes = ~0U;
 
+/* Blocks on an SM, so that some compute while others wait for their halos. Turing has threads for three. */
+#if __CUDA_ARCH__ == 750
+constexpr int resident_blocks = 3;
+#else
+constexpr int resident_blocks = 4;
+#endif
+
 /* A list entry is a halo slot times this: its byte offset in shared memory. */
 constexpr unsigned entry_scale = 16;
 

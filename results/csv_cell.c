@@ -96,13 +96,13 @@ static bool parse_grouped(const char *text, char decimal_mark, double *value)
     return gb_parse_real(plain, value);
 }
 
-/* Up to 15 digits and a point, as nearly every cell is. Both operands are exact, so this equals strtod. */
-static bool parse_short(const char *text, double *value)
+/* Up to 15 digits and a mark, as nearly every cell is. Both operands are exact, so this equals strtod. */
+static bool parse_short(const char *text, char decimal_mark, double *value)
 {
     long long digits = 0, scale = 0;
     int count = 0;
     for (; *text; text++) {
-        if (*text == '.' && !scale) {
+        if (*text == decimal_mark && !scale) {
             scale = 1;
         } else if (*text >= '0' && *text <= '9' && ++count <= 15) {
             digits = 10 * digits + (*text - '0');
@@ -119,12 +119,14 @@ enum gb_number_form gb_cell_number(const char *cell, char decimal_mark, double *
 {
     static const char *const unknown[] = {"", "-", "NA", "N/A", "#N/A", "NaN", "null", "none", NULL};
     *value = NAN;
-    if (!*cell || (decimal_mark == '.' && parse_short(cell, value)))
+    if (!*cell || parse_short(cell, decimal_mark, value) ||
+        (decimal_mark == '.' && gb_parse_real(cell, value)))
         return GB_NUMBER_READ;
     char copy[64];
     if (strlen(cell) >= sizeof copy)
         return GB_NUMBER_INVALID;
-    gb_copy_text(copy, sizeof copy, cell + (*cell == '\''));
+    cell += *cell == '\'';
+    memcpy(copy, cell, strlen(cell) + 1);
     const char *number = trim(copy);
     if (gb_find_word(unknown, number) >= 0) {
         *value = NAN;

@@ -59,6 +59,9 @@ static int survey_line(struct gb_csv_line *line, void *context, struct gb_error 
         if (layout->columns[i] < 0 || gb_columns[layout->columns[i]].type == GB_COLUMN_TEXT ||
             gb_cell_number(line->cells[i], 0, &value) != GB_NUMBER_READ)
             continue;
+        /* A spreadsheet may have kept 4.5e-06 as text, point and all. */
+        if (strchr(line->cells[i], 'e'))
+            continue;
         char mark = gb_cell_decimal_mark(line->cells[i]);
         survey->saw_point |= mark == '.';
         survey->saw_comma |= mark == ',';

@@ -36,7 +36,7 @@ static int add_cell(struct gb_csv_lines *lines, const char *bytes, size_t length
         memcpy(cell, bytes, length);
     cell[length] = '\0';
     lines->text_bytes += length + 1;
-    if (lines->breaks >= line->number && swallows_rows(cell, length, csv_get_delim(&lines->parser)))
+    if (lines->continued && swallows_rows(cell, length, csv_get_delim(&lines->parser)))
         return gb_fail(lines->err, GB_CAUSE_USAGE, "a quote is not closed; close it or remove it");
     return 0;
 }
@@ -81,6 +81,7 @@ int gb_csv_lines_feed(struct gb_csv_lines *lines, const char *bytes, size_t coun
         const char *carriage = memchr(bytes, '\r', end ? (size_t)(end - bytes) : count);
         end = carriage ? carriage : end;
         size_t length = end ? (size_t)(end - bytes) + 1 : count;
+        lines->continued = lines->breaks >= lines->line.number;
         lines->breaks += end && !(*bytes == '\n' && lines->last_byte == '\r');
         lines->last_byte = bytes[length - 1];
         lines->fed_bytes += length;

@@ -31,6 +31,7 @@ struct gb_csv_lines {
     size_t text_bytes, fed_bytes;
     long breaks;
     char last_byte;
+    bool continued; /* `line` has run on past a break */
     bool failed;
 };
 

@@ -149,8 +149,9 @@ static int read_line(struct gb_csv_line *line, void *context, struct gb_error *e
         return gb_csv_layout_set_header(layout, line, err);
     if (check_format(layout, line, err) < 0 || require_columns(layout, err) < 0)
         return -1;
-    if (!*status && !*cell_of(layout, line, GB_COLUMN_kernel))
-        leave_out(reader, line, "the line has no kernel and no status");
+    if (!*status &&
+        !(*cell_of(layout, line, GB_COLUMN_kernel) && *cell_of(layout, line, GB_COLUMN_throughput)))
+        leave_out(reader, line, "the line has no status");
     else if (is_cut_short(layout, line))
         leave_out(reader, line, "the line is cut short");
     else

@@ -122,7 +122,7 @@ struct gb_record gb_record_blank(void);
 struct gb_records {
     struct gb_record *rows;
     size_t count, capacity;
-    void *texts;
+    struct gb_text_set *texts;
 };
 
 /* Copies the row and its text. Rows may move. */

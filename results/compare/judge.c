@@ -7,7 +7,7 @@
 #include "results/stats.h"
 
 /* The chance that a whole comparison of unchanged machines finds anything slower. */
-static const double FALSE_ALARMS = 0.01;
+static const double FALSE_ALARMS = 0.005;
 
 /* Samples inside one window understate the spread between windows. */
 static const double WINDOW_UNDERSTATEMENT = 2;

@@ -1,27 +1,38 @@
 /* Which rows take part in a comparison, and the names by which their cases and cards are matched. */
-#include <math.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/random.h"
+#include "common/digest.h"
 #include "common/text.h"
 #include "results/compare/series.h"
 
 enum {
     NAME_SIZE = 2048,
-    REMEMBERED = 1024,
+    KEYS = 5,
+};
+
+/* A name, and the addresses of the texts that it was made from. */
+struct memo {
+    const void *keys[KEYS];
+    const char *name;
 };
 
 struct namer {
     gb_canonical *canonical;
     struct gb_records *texts;
-    /* Respelling is slow, and a file has few cases. */
-    struct {
-        const char *kernel, *params, *name;
-    } remembered[REMEMBERED];
+    struct memo *memos; /* spelling is slow, and most rows repeat an earlier one's names */
+    size_t memo_count;
 };
+
+/* Where the name for these keys is remembered. It holds NULL if the name is unknown or was displaced. */
+static const char **recall(struct namer *namer, struct memo wanted)
+{
+    struct memo *memo = &namer->memos[gb_digest(wanted.keys, sizeof wanted.keys, 0) % namer->memo_count];
+    if (memcmp(memo->keys, wanted.keys, sizeof wanted.keys) != 0)
+        *memo = wanted;
+    return &memo->name;
+}
 
 bool gb_is_total(const struct gb_record *row)
 {
@@ -43,36 +54,54 @@ static bool takes_part(const struct gb_record *row)
     return !is_copy || strcmp(row->status, "ok") != 0;
 }
 
-/* The kernel, its first parameter, and the others that are not at their defaults. */
-static void spell_case(gb_canonical *canonical, const char *kernel, const char *params, char name[NAME_SIZE])
+static const char *defaults_of(struct namer *namer, const char *kernel)
 {
-    char spelled[NAME_SIZE], defaults[NAME_SIZE], pair[NAME_SIZE], usual[NAME_SIZE];
-    canonical(kernel, params, spelled, sizeof spelled);
-    canonical(kernel, "", defaults, sizeof defaults);
-    gb_copy_text(name, NAME_SIZE, kernel);
-    const char *pairs = spelled, *usuals = defaults;
-    for (int i = 0; gb_next_item(&pairs, ' ', pair, sizeof pair); i++) {
-        bool is_default = gb_next_item(&usuals, ' ', usual, sizeof usual) && strcmp(pair, usual) == 0;
-        if (*pair && (i == 0 || !is_default))
-            gb_append(name, NAME_SIZE, " ", "%s", pair);
+    const char **known = recall(namer, (struct memo){.keys = {"defaults", kernel}});
+    if (!*known) {
+        char defaults[NAME_SIZE];
+        namer->canonical(kernel, "", defaults, sizeof defaults);
+        *known = gb_records_keep(namer->texts, defaults);
     }
+    return *known;
 }
 
-static const char *name_case(struct namer *namer, const struct gb_record *row)
+/* The kernel, its first parameter, and the others that are not at their defaults. Both texts must last. */
+static const char *name_case(struct namer *namer, const char *kernel, const char *params)
 {
-    size_t slot = gb_mix((uintptr_t)row->kernel + gb_mix((uintptr_t)row->params)) % REMEMBERED;
-    char name[NAME_SIZE];
-    if (namer->remembered[slot].kernel != row->kernel || namer->remembered[slot].params != row->params) {
-        spell_case(namer->canonical, row->kernel, row->params, name);
-        namer->remembered[slot].kernel = row->kernel;
-        namer->remembered[slot].params = row->params;
-        namer->remembered[slot].name = gb_records_keep(namer->texts, name);
+    const char *usual = defaults_of(namer, kernel);
+    const char **known = recall(namer, (struct memo){.keys = {"case", kernel, params}});
+    if (*known || !usual)
+        return *known;
+    char spelled[NAME_SIZE], name[NAME_SIZE];
+    namer->canonical(kernel, params, spelled, sizeof spelled);
+    gb_copy_text(name, sizeof name, kernel);
+    for (const char *pair = spelled; *pair; pair += strspn(pair, " ")) {
+        size_t length = strcspn(pair, " "), usual_length = strcspn(usual, " ");
+        if (length && (pair == spelled || length != usual_length || strncmp(pair, usual, length) != 0))
+            gb_append(name, sizeof name, "", " %.*s", (int)length, pair);
+        pair += length;
+        usual += usual_length + (usual[usual_length] == ' ');
     }
-    const char *known = namer->remembered[slot].name;
-    if (!known || !*row->input_hash)
-        return known;
-    snprintf(name, sizeof name, "%s input=%s", known, row->input_hash);
+    return *known = gb_records_keep(namer->texts, name);
+}
+
+static const char *name_work(struct namer *namer, const struct gb_record *row)
+{
+    const char *plain = name_case(namer, row->kernel, row->params);
+    if (!plain || !*row->input_hash)
+        return plain;
+    char name[NAME_SIZE];
+    snprintf(name, sizeof name, "%s input=%s", plain, row->input_hash);
     return gb_records_keep(namer->texts, name);
+}
+
+static const char *name_neighbour(struct namer *namer, const char *against)
+{
+    char word[64];
+    const char *params = against;
+    gb_next_item(&params, ' ', word, sizeof word);
+    const char *kernel = gb_records_keep(namer->texts, word);
+    return kernel ? name_case(namer, kernel, params ? params : "") : NULL;
 }
 
 static const char *name_trial(struct namer *namer, const struct gb_record *row)
@@ -90,70 +119,76 @@ static const char *name_trial(struct namer *namer, const struct gb_record *row)
     if (*row->peer)
         gb_append(trial, sizeof trial, " ", "%s to %s", row->device, row->peer);
     if (*row->against) {
-        char kernel[64], neighbour[NAME_SIZE];
-        const char *params = row->against;
-        gb_next_item(&params, ' ', kernel, sizeof kernel);
-        spell_case(namer->canonical, kernel, params ? params : "", neighbour);
+        const char *neighbour = name_neighbour(namer, row->against);
+        if (!neighbour)
+            return NULL;
         gb_append(trial, sizeof trial, " ", "with %s", neighbour);
     }
     return gb_records_keep(namer->texts, trial);
 }
 
-static bool name_card(struct namer *namer, struct gb_entry *entry)
+static const char *name_model(struct namer *namer, const struct gb_record *row)
 {
-    const struct gb_record *row = entry->row;
+    const char **known = recall(namer, (struct memo){.keys = {"model", row->scope, row->device_name}});
+    if (!*known) {
+        char name[NAME_SIZE];
+        snprintf(name, sizeof name, "%s\n%s", gb_is_total(row) ? "total" : "card", row->device_name);
+        *known = gb_records_keep(namer->texts, name);
+    }
+    return *known;
+}
+
+static const char *name_card(struct namer *namer, const struct gb_record *row, const char *model)
+{
+    const char **known =
+        recall(namer, (struct memo){.keys = {"card", model, row->device_uuid, row->host, row->device}});
+    if (*known || !model)
+        return *known;
     char name[NAME_SIZE];
-    bool total = gb_is_total(row);
-    snprintf(name, sizeof name, "%s\n%s", total ? "total" : "card", row->device_name);
-    entry->model = gb_records_keep(namer->texts, name);
-    if (*row->device_uuid && !total)
-        gb_append(name, sizeof name, "\n", "%s", row->device_uuid);
+    if (*row->device_uuid && !gb_is_total(row))
+        snprintf(name, sizeof name, "%s\n%s", model, row->device_uuid);
     else
-        gb_append(name, sizeof name, "\n", "%s\n%s", row->host, total ? "" : row->device);
-    entry->card = gb_records_keep(namer->texts, name);
-    return entry->model && entry->card;
+        snprintf(name, sizeof name, "%s\n%s\n%s", model, row->host, gb_is_total(row) ? "" : row->device);
+    return *known = gb_records_keep(namer->texts, name);
 }
 
 /* Sum rows and failed rows may have no driver. Another row of their run, before or after them, has. */
-static void spread_drivers(struct gb_entry *entries, size_t count)
+static void spread_drivers(struct namer *namer, struct gb_entry *entries, size_t count)
 {
-    struct {
-        const char *run_id, *host, *driver;
-    } seen[REMEMBERED] = {0};
     for (size_t step = 0; step < 2 * count; step++) {
         struct gb_entry *entry = &entries[step < count ? step : 2 * count - 1 - step];
-        const struct gb_record *row = entry->row;
-        size_t slot = gb_mix((uintptr_t)row->run_id + gb_mix((uintptr_t)row->host)) % REMEMBERED;
-        if (*entry->driver) {
-            seen[slot].run_id = row->run_id;
-            seen[slot].host = row->host;
-            seen[slot].driver = entry->driver;
-        } else if (seen[slot].driver && seen[slot].run_id == row->run_id && seen[slot].host == row->host) {
-            entry->driver = seen[slot].driver;
-        }
+        const char **known =
+            recall(namer, (struct memo){.keys = {"driver", entry->row->run_id, entry->row->host}});
+        if (*entry->driver)
+            *known = entry->driver;
+        else if (*known)
+            entry->driver = *known;
     }
 }
 
 int gb_index_name(struct gb_index *index, const struct gb_side *side, gb_canonical *canonical,
                   struct gb_records *texts, struct gb_error *err)
 {
-    struct namer namer = {.canonical = canonical, .texts = texts};
+    struct namer namer = {
+        .canonical = canonical, .texts = texts, .memo_count = 2 * side->records->count + 256};
+    namer.memos = calloc(namer.memo_count, sizeof *namer.memos);
     index->entries = calloc(side->records->count + 1, sizeof *index->entries);
-    bool kept = index->entries != NULL;
+    bool kept = namer.memos && index->entries;
     for (size_t i = 0; kept && i < side->records->count; i++) {
         const struct gb_record *row = &side->records->rows[i];
         if (!takes_part(row) || (side->label && strcmp(row->label, side->label) != 0))
             continue;
         struct gb_entry *entry = &index->entries[index->entry_count++];
-        *entry = (struct gb_entry){.row = row,
-                                   .name = name_case(&namer, row),
-                                   .trial = name_trial(&namer, row),
-                                   .affinity = gb_records_keep(texts, row->affinity),
-                                   .driver = row->driver};
-        kept = name_card(&namer, entry) && entry->name && entry->trial && entry->affinity;
+        *entry = (struct gb_entry){.row = row, .driver = row->driver};
+        entry->name = name_work(&namer, row);
+        entry->trial = name_trial(&namer, row);
+        entry->affinity = gb_records_keep(texts, row->affinity);
+        entry->model = name_model(&namer, row);
+        entry->card = name_card(&namer, row, entry->model);
+        kept = entry->name && entry->trial && entry->affinity && entry->card;
     }
-    if (!kept)
-        return gb_fail(err, GB_CAUSE_USAGE, "out of host memory for %s", side->name);
-    spread_drivers(index->entries, index->entry_count);
-    return 0;
+    if (kept)
+        spread_drivers(&namer, index->entries, index->entry_count);
+    free(namer.memos);
+    return kept ? 0 : gb_fail(err, GB_CAUSE_USAGE, "out of host memory for %s", side->name);
 }

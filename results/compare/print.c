@@ -22,7 +22,7 @@ static void add_throughput(struct gb_table *table, double throughput)
         gb_table_cell(table, "%s", isnan(throughput) ? "" : gb_show_number(throughput).text);
 }
 
-static void tabulate_pairs(const struct gb_comparison *comparison, struct gb_table *table)
+static void tabulate_pairs(const struct gb_comparison *comparison, bool repeats_names, struct gb_table *table)
 {
     bool with_host = gb_spans_hosts(comparison), all_solo = true;
     for (size_t i = 0; i < comparison->count; i++)
@@ -31,16 +31,18 @@ static void tabulate_pairs(const struct gb_comparison *comparison, struct gb_tab
     for (size_t i = 0; i < comparison->count; i++) {
         const struct gb_pair *pair = &comparison->pairs[i];
         char device[GB_LINE_SIZE];
-        bool judged = !isnan(pair->judged.change);
-        gb_table_cell(table, "%s", pair->name);
+        gb_table_cell(table, "%s", repeats_names || i == 0 || pair->name != pair[-1].name ? pair->name : "");
         gb_table_cell(table, "%s", all_solo ? "" : pair->trial);
         gb_table_cell(table, "%s", gb_pair_device(pair, with_host, device));
         add_throughput(table, pair->base.throughput);
         add_throughput(table, pair->now.throughput);
         gb_table_cell(table, "%s", (pair->base.rounds ? pair->base.row : pair->now.row)->unit);
         gb_table_number(table, "%+.1f%%", gb_shown_percent(pair->judged.change));
-        gb_table_cell(table, judged ? "%+.1f to %+.1f" : "", gb_shown_percent(pair->judged.low),
-                      gb_shown_percent(pair->judged.high));
+        if (isnan(pair->judged.change))
+            gb_table_cell(table, "%s", "");
+        else
+            gb_table_cell(table, "%+.1f to %+.1f", gb_shown_percent(pair->judged.low),
+                          gb_shown_percent(pair->judged.high));
         gb_table_cell(table, "%d:%d", pair->base.rounds, pair->now.rounds);
         gb_table_cell(table, "%s", gb_pair_verdict(pair));
         gb_table_tone(table, gb_findings[pair->judged.finding].tone);
@@ -51,6 +53,7 @@ static void tabulate_pairs(const struct gb_comparison *comparison, struct gb_tab
 struct style {
     void (*line)(FILE *out, enum gb_tone tone, const char *text);
     int (*table)(const struct gb_table *table, FILE *out, struct gb_error *err);
+    bool repeats_names;
 };
 
 static void print_side(const struct style *style, FILE *out, const char *title, const struct gb_side *side,
@@ -107,7 +110,7 @@ static void print_verdict(const struct gb_comparison *comparison, const struct s
     for (int finding = 0; finding < GB_FINDING_COUNT; finding++)
         if (comparison->found[finding])
             gb_append(counts, sizeof counts, ", ", "%zu %s", comparison->found[finding],
-                      gb_findings[finding].word);
+                      finding == GB_FINDING_NEW ? "without a baseline" : gb_findings[finding].word);
     if (comparison->found[GB_FINDING_INCONCLUSIVE])
         style->line(out, GB_TONE_WARNING,
                     "Warning: the noise could hide a loss in some cases; record more rounds with --repeat 5");
@@ -121,7 +124,7 @@ static int print_tables(const struct gb_comparison *comparison, const struct sty
 {
     struct gb_table differences, pairs;
     gb_tabulate_differences(comparison, &differences);
-    tabulate_pairs(comparison, &pairs);
+    tabulate_pairs(comparison, style->repeats_names, &pairs);
     pairs.folds = true;
     int status = 0;
     if (differences.count == differences.columns) {
@@ -144,7 +147,7 @@ static void terminal_line(FILE *out, enum gb_tone tone, const char *text)
     fputc('\n', out);
 }
 
-static const struct style terminal = {terminal_line, gb_table_print};
+static const struct style terminal = {terminal_line, gb_table_print, .repeats_names = false};
 
 int gb_comparison_print(const struct gb_comparison *comparison, FILE *out, struct gb_error *err)
 {
@@ -205,7 +208,7 @@ static int markdown_table(const struct gb_table *table, FILE *out, struct gb_err
 
 int gb_comparison_markdown(const struct gb_comparison *comparison, FILE *out, struct gb_error *err)
 {
-    static const struct style markdown = {markdown_line, markdown_table};
+    static const struct style markdown = {markdown_line, markdown_table, .repeats_names = true};
     fputs("## gpubench comparison\n\n", out);
     print_verdict(comparison, &markdown, out);
     print_failures(comparison, &markdown, out);

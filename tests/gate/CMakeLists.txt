@@ -1,0 +1,2 @@
+gb_add_test(gate_statistics SOURCES test_statistics.c made_up.c)
+gb_add_test(gate_compare SOURCES test_compare.c made_up.c)

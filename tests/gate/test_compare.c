@@ -1,0 +1,271 @@
+/* `gpubench compare`, run as a user would on made-up records. */
+#include <math.h>
+#include <string.h>
+
+#include "common/text.h"
+#include "results/csv.h"
+#include "tests/gate/made_up.h"
+#include "tests/support/program.h"
+
+static struct gb_record row;
+
+static int start_afresh(void **state)
+{
+    row = made_up_row();
+    return shell("rm -rf base.csv new.csv").status;
+}
+
+/* Appends five quiet rounds of `row` at this throughput. */
+static void record(const char *file, double throughput)
+{
+    struct gb_records records = {0};
+    struct gb_error err;
+    row.throughput = throughput;
+    add_rounds(&records, row, 5, 0.001);
+    struct gb_csv_writer *writer = gb_csv_open(scratch_path(file), &err);
+    rig_assert_ok(writer ? gb_csv_write(writer, records.rows, records.count, &err) : -1, &err);
+    gb_csv_close(writer);
+    gb_records_free(&records);
+}
+
+static void record_both(double base, double now)
+{
+    record("base.csv", base);
+    record("new.csv", now);
+}
+
+static void use_card(const char *device, const char *uuid)
+{
+    row.device = device;
+    row.device_uuid = uuid;
+}
+
+static const char *compare(const char *options, int status, const char *says)
+{
+    struct shell_result result = shell("gpubench compare base.csv new.csv %s", options);
+    assert_exit(result, status);
+    assert_contains(status == 2 ? result.err : result.out, says);
+    return result.out;
+}
+
+static void each_pair_gets_its_verdict(void **state)
+{
+    record_both(1000, 1000);
+    row.params = "n=1";
+    record_both(1000, 1200);
+    assert_contains(compare("--strict", 0, "PASS: 1 same, 1 faster"), "by UUID");
+    row.params = "n=2";
+    record_both(1000, 950);
+    compare("", 1, "bisect n=2, solo, gpu0: slower");
+    compare("--threshold 6", 0, "PASS: 2 same, 1 faster");
+    struct shell_result quiet = shell("gpubench compare -q base.csv new.csv");
+    assert_string_equal(quiet.out, "");
+    assert_contains(quiet.err, "FAIL");
+}
+
+static void inconclusive_warns_and_fails_only_when_strict(void **state)
+{
+    scratch_write("base.csv", "kernel,status,throughput\nmd,ok,100\n");
+    scratch_write("new.csv", "kernel,status,throughput\nmd,ok,96\n");
+    compare("", 0, "Warning");
+    compare("--strict", 1, "1 inconclusive");
+    scratch_write("new.csv", "kernel,status,throughput\nmd,ok,99\n");
+    compare("--strict", 0, "1 same");
+}
+
+static void a_case_that_was_ok_must_still_be(void **state)
+{
+    static const char *const statuses[] = {"skipped", "failed", "wrong", "timeout", "interrupted"};
+    for (size_t i = 0; i < GB_COUNT_OF(statuses); i++) {
+        start_afresh(state);
+        record_both(1000, 1000);
+        row.params = "n=1";
+        record("base.csv", 1000);
+        compare("", 1, "1 same, 1 missing");
+        row.status = statuses[i];
+        row.message = "the cause";
+        row.driver = "";
+        record("new.csv", NAN);
+        assert_contains(compare("", 1, "1 same, 1 no longer ok"), ": the cause");
+    }
+    assert_contains(shell("gpubench compare new.csv base.csv").out, "PASS: 1 same, 1 without a baseline");
+}
+
+static void cases_match_on_parsed_params(void **state)
+{
+    record("base.csv", 1000);
+    row.params = "n=4096";
+    record("new.csv", 1000);
+    compare("", 2, "no case in common");
+    row.params = "TYPE=FP32 n=2Ki";
+    record("new.csv", 1000);
+    compare("", 0, "1 same, 1 without a baseline");
+}
+
+static void one_node_is_the_baseline_for_others(void **state)
+{
+    record("base.csv", 1000);
+    row.host = "node2";
+    use_card("gpu0", "GPU-2");
+    record("new.csv", 1000);
+    compare("", 0, "by model");
+    use_card("gpu1", "GPU-3");
+    record("new.csv", 800);
+    compare("", 1, "gpu1: slower");
+}
+
+static void cards_are_followed_by_uuid_and_missed_when_gone(void **state)
+{
+    record("base.csv", 1000);
+    use_card("gpu1", "GPU-2");
+    record("base.csv", 800);
+    use_card("gpu0", "GPU-2");
+    record("new.csv", 800);
+    compare("", 1, "1 same, 1 missing");
+    use_card("gpu1", "GPU-1");
+    record("new.csv", 1000);
+    compare("", 0, "2 same");
+}
+
+static void other_models_need_the_flag(void **state)
+{
+    record("base.csv", 1000);
+    row.device_name = "Model B";
+    use_card("gpu0", "GPU-2");
+    record("new.csv", 2000);
+    compare("", 2, "--across-models");
+    assert_contains(compare("--across-models", 0, "1 faster"), "Model A  Model B");
+}
+
+static void the_newest_setup_counts_and_a_label_picks_another(void **state)
+{
+    record("base.csv", 1000);
+    row.label = "new@site";
+    row.run_id = "run-2";
+    row.time_utc = "2026-02-01T00:00:00Z";
+    row.driver = "580.2";
+    record("new.csv", 500);
+    row = made_up_row();
+    row.label = "old";
+    record("new.csv", 1000);
+    assert_contains(compare("", 1, "without 5 older rows"), "570.1  580.2");
+    assert_exit(shell("gpubench compare base.csv new.csv@old"), 0);
+    assert_exit(shell("mkdir -p a@b && cp new.csv a@b && gpubench compare a@b@old a@b@new@site"), 1);
+    assert_contains(shell("gpubench compare base.csv new.csv@other").err, "it has 'new@site', 'old'");
+}
+
+static void earlier_runs_do_not_hide_a_slow_newest_one(void **state)
+{
+    record_both(1000, 1000);
+    row.run_id = "run-2";
+    record("new.csv", 1000);
+    compare("", 0, "5:10");
+    row.run_id = "run-3";
+    record("new.csv", 900);
+    compare("", 1, "in the newest run");
+}
+
+static void a_shared_card_is_judged_by_its_sum(void **state)
+{
+    row.experiment = "share";
+    row.sharing = "mps";
+    row.tenants = 2;
+    record_both(500, 300);
+    record_both(500, 700);
+    row.scope = "device";
+    record_both(1000, 1000);
+    assert_contains(compare("", 0, "PASS: 1 same\n"), "share x2 mps");
+    row.sharing = "threads";
+    record_both(1000, 500);
+    compare("", 1, "share x2 threads, gpu0: slower");
+}
+
+static void affinity_is_a_condition_unless_a_run_has_several(void **state)
+{
+    record("base.csv", 1000);
+    row.affinity = "far";
+    record("new.csv", 700);
+    compare("", 1, "placement: affinity");
+    record("base.csv", 700);
+    row.affinity = "near";
+    record("new.csv", 1000);
+    assert_contains(compare("", 0, "2 same"), "solo, far");
+}
+
+static void what_differs_is_named(void **state)
+{
+    row.cuda = "12.4";
+    row.ecc = "off";
+    row.kernel_revision = 1;
+    row.power_limit_w = 700;
+    row.sm_clock_mhz = 1980;
+    row.memory_clock_mhz = 2619;
+    row.pcie_width = 16;
+    record("base.csv", 1000);
+    row.cuda = "13.0";
+    row.version = "0.2.0";
+    row.ecc = "on";
+    row.kernel_revision = 2;
+    row.power_limit_w = 350;
+    row.sm_clock_mhz = 1400;
+    row.memory_clock_mhz = 2618;
+    row.throttle = "power_cap";
+    row.pcie_width = 8;
+    row.driver = "570.10";
+    record("new.csv", 700);
+    const char *out = compare("--markdown -", 1, "| CUDA | 12.4 | 13.0 |");
+    static const char *const lines[] = {"version | 0.1.0 | 0.2.0", "revision | 1 | 2",
+                                        "ECC | off | on",          "700 W | 350 W",
+                                        "1980 MHz | 1400 MHz",     "throttling | none | power\\_cap",
+                                        "16 lanes | 8 lanes"};
+    for (size_t i = 0; i < GB_COUNT_OF(lines); i++)
+        assert_contains(out, lines[i]);
+    assert_null(strstr(out, "memory clock"));
+    assert_null(strstr(out, "driver"));
+}
+
+static void labels_stay_text_in_every_output(void **state)
+{
+    record("base.csv", 1000);
+    row.label = "=`id`|<script>\"\033[2J";
+    record("new.csv", 500);
+    assert_null(strchr(compare("--markdown gate.md --junit gate.xml", 1, "=`id`|<script>"), '\033'));
+    assert_contains(shell("cat gate.md").out, "\\=\\`id\\`\\|&lt;script&gt;");
+    const char *junit = shell("cat gate.xml").out;
+    assert_contains(junit, "tests=\"1\" failures=\"1\"");
+    assert_contains(junit, "<failure message=\"slower: ");
+    assert_contains(junit, "none to =`id`|&lt;script&gt;&quot; [2J");
+}
+
+static void misuse_is_exit_2_and_changes_nothing(void **state)
+{
+    record_both(1000, 1000);
+    compare("--markdown ./base.csv", 2, "would change base.csv");
+    compare("--junit /dev/full", 2, "cannot write");
+    compare("third.csv", 2, "two files");
+    assert_exit(shell("gpubench compare base.csv absent.csv"), 2);
+    assert_exit(shell("head -1 new.csv | gpubench compare base.csv -"), 2);
+    compare("", 0, "PASS");
+}
+
+int main(void)
+{
+#define TEST(name) cmocka_unit_test_setup(name, start_afresh)
+    const struct CMUnitTest tests[] = {
+        TEST(each_pair_gets_its_verdict),
+        TEST(inconclusive_warns_and_fails_only_when_strict),
+        TEST(a_case_that_was_ok_must_still_be),
+        TEST(cases_match_on_parsed_params),
+        TEST(one_node_is_the_baseline_for_others),
+        TEST(cards_are_followed_by_uuid_and_missed_when_gone),
+        TEST(other_models_need_the_flag),
+        TEST(the_newest_setup_counts_and_a_label_picks_another),
+        TEST(earlier_runs_do_not_hide_a_slow_newest_one),
+        TEST(a_shared_card_is_judged_by_its_sum),
+        TEST(affinity_is_a_condition_unless_a_run_has_several),
+        TEST(what_differs_is_named),
+        TEST(labels_stay_text_in_every_output),
+        TEST(misuse_is_exit_2_and_changes_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

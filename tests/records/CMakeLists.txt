@@ -1,0 +1,16 @@
+gb_add_test(csv_read SOURCES test_csv_read.c)
+gb_add_test(csv_write SOURCES test_csv_write.c)
+gb_add_test(csv_properties SOURCES test_csv_properties.c)
+gb_add_test(stats SOURCES test_stats.c)
+gb_add_test(escape_json SOURCES test_escape_json.c)
+
+option(GB_FUZZ "Build the libFuzzer targets; needs clang" OFF)
+if(GB_FUZZ)
+  # The sources are compiled again here, so that the fuzzer sees their branches.
+  get_target_property(results_sources gb_results SOURCES)
+  list(FILTER results_sources INCLUDE REGEX "/results/(compare/|csv_|escape|record|stats|table)")
+  add_executable(fuzz_csv fuzz_csv.c ${results_sources})
+  target_compile_options(fuzz_csv PRIVATE -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  target_link_options(fuzz_csv PRIVATE -fsanitize=fuzzer,address,undefined)
+  target_link_libraries(fuzz_csv PRIVATE gb_common gb::csv)
+endif()

@@ -1,0 +1,69 @@
+/* Any bytes as a records file: read them, compare them with themselves, and append to them. */
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "common/text.h"
+#include "results/compare/print.h"
+#include "results/csv.h"
+
+static void as_written(const char *kernel, const char *params, char *canonical, size_t size)
+{
+    (void)kernel;
+    gb_copy_text(canonical, size, params);
+}
+
+static void compare_with_itself(const struct gb_records *records)
+{
+    struct gb_side side = {.name = "fuzz", .records = records};
+    struct gb_gate gate = {.base = side, .now = side, .canonical = as_written, .threshold_pct = 3};
+    struct gb_comparison comparison;
+    struct gb_error err;
+    FILE *sink = fopen("/dev/null", "we");
+    if (gb_compare(&gate, &comparison, &err) == 0) {
+        if (comparison.found[GB_FINDING_MISSING] || comparison.found[GB_FINDING_FASTER])
+            abort();
+        gb_comparison_print(&comparison, sink, &err);
+        gb_comparison_markdown(&comparison, sink, &err);
+        gb_comparison_junit(&comparison, sink, &err);
+    }
+    gb_comparison_free(&comparison);
+    fclose(sink);
+}
+
+/* A file that can be read takes a row, and loses none. */
+static void append_and_read(const char *path, size_t rows_before)
+{
+    struct gb_record row = gb_record_blank();
+    row.kernel = "md";
+    row.status = "ok";
+    row.throughput = 1.234;
+    struct gb_error err;
+    struct gb_records after = {0};
+    struct gb_csv_writer *writer = gb_csv_open(path, &err);
+    if (!writer || gb_csv_write(writer, &row, 1, &err) < 0 || gb_csv_read(path, &after, &err) < 0 ||
+        after.count != rows_before + 1 || after.rows[rows_before].throughput != row.throughput)
+        abort();
+    gb_csv_close(writer);
+    gb_records_free(&after);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
+{
+    int fd = memfd_create("records", 0);
+    if (fd < 0 || write(fd, bytes, count) != (ssize_t)count)
+        abort();
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    struct gb_records records = {0};
+    struct gb_error err;
+    if (gb_csv_read(path, &records, &err) == 0) {
+        compare_with_itself(&records);
+        append_and_read(path, records.count);
+    }
+    gb_records_free(&records);
+    close(fd);
+    return 0;
+}

@@ -1,0 +1,174 @@
+/* Seeded properties of the records files. */
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/random.h"
+#include "common/text.h"
+#include "results/csv_layout.h"
+#include "tests/support/program.h"
+
+static uint64_t below(uint64_t limit)
+{
+    static uint64_t drawn;
+    return gb_random_bits(2026, drawn++) % limit;
+}
+
+static const char *random_text(char text[64])
+{
+    static const char *const pieces[] = {",", ";", "\"", "'", " ", "\t",  "\n",       "\r",
+                                         "=", "-", "@",  "|", "a", "1.5", "\xc3\xa9", "\xff"};
+    text[0] = '\0';
+    for (uint64_t count = below(8); count > 0; count--)
+        gb_append(text, 64, "", "%s", pieces[below(GB_COUNT_OF(pieces))]);
+    return text;
+}
+
+static void add_random_rows(struct gb_records *records, int count)
+{
+    for (int i = 0; i < count; i++) {
+        char texts[3][64];
+        struct gb_record row = gb_record_blank();
+        row.kernel = "md";
+        row.status = "ok";
+        row.window_s = 0.5;
+        row.label = random_text(texts[0]);
+        row.message = random_text(texts[1]);
+        row.warnings = random_text(texts[2]);
+        row.seed = below(1ULL << 53);
+        row.throughput = below(1000000) / pow(10, below(12));
+        row.max_error = below(4) ? ((double)below(2000) - 1000) * pow(10, (double)below(60) - 30) : NAN;
+        struct gb_error err;
+        rig_assert_ok(gb_records_add(records, &row, &err), &err);
+    }
+}
+
+static void assert_same_row(const struct gb_record *got, const struct gb_record *want)
+{
+    for (int column = 0; column < GB_COLUMN_COUNT; column++) {
+        if (gb_columns[column].type == GB_COLUMN_TEXT) {
+            assert_string_equal(gb_record_text(got, column), gb_record_text(want, column));
+            continue;
+        }
+        double x = gb_record_number(got, column), y = gb_record_number(want, column);
+        if (!(fabs(x - y) <= 0x1p-52 * fabs(y)) && !(isnan(x) && isnan(y)))
+            fail_msg("%s is %.17g, not %.17g", gb_columns[column].name, x, y);
+    }
+}
+
+static void append(const char *path, const struct gb_record *rows, size_t count)
+{
+    struct gb_error err;
+    struct gb_csv_writer *writer = gb_csv_open(path, &err);
+    rig_assert_ok(writer ? gb_csv_write(writer, rows, count, &err) : -1, &err);
+    gb_csv_close(writer);
+}
+
+static struct gb_records read_back(const char *path)
+{
+    struct gb_records records = {0};
+    struct gb_error err;
+    rig_assert_ok(gb_csv_read(path, &records, &err), &err);
+    return records;
+}
+
+static const char *write_shuffled_header(void)
+{
+    int order[GB_COLUMN_COUNT] = {0};
+    for (int i = 0; i < GB_COLUMN_COUNT; i++) {
+        uint64_t other = below(i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+    char header[2048] = "";
+    const char separator[] = {",;\t|"[below(4)], '\0'};
+    for (int i = 0; i < GB_COLUMN_COUNT; i++)
+        gb_append(header, sizeof header, separator, "%s", gb_columns[order[i]].name);
+    gb_append(header, sizeof header, "", "%s", below(2) ? "\r\n" : "\n");
+    return scratch_write("shuffled.csv", header);
+}
+
+static void rows_come_back_from_any_layout(void **state)
+{
+    for (int file = 0; file < 30; file++) {
+        struct gb_records rows = {0};
+        add_random_rows(&rows, file ? 50 : 2000);
+        const char *path = write_shuffled_header();
+        append(path, rows.rows, rows.count);
+        struct gb_records back = read_back(path);
+        assert_int_equal(back.count, rows.count);
+        for (size_t i = 0; i < rows.count; i++)
+            assert_same_row(&back.rows[i], &rows.rows[i]);
+        gb_records_free(&back);
+        gb_records_free(&rows);
+    }
+}
+
+static size_t load(const char *path, char *bytes, size_t size)
+{
+    FILE *stream = fopen(path, "re");
+    assert_non_null(stream);
+    size_t count = fread(bytes, 1, size, stream);
+    fclose(stream);
+    return count;
+}
+
+static void a_cut_anywhere_in_the_last_row_costs_at_most_that_row(void **state)
+{
+    struct gb_records rows = {0};
+    add_random_rows(&rows, 3);
+    rows.rows[1].label = "a \"quoted\",\nlabel";
+    rows.rows[1].warnings = "";
+    char path[4096], bytes[4096];
+    gb_copy_text(path, sizeof path, scratch_path("cut.csv"));
+    append(path, rows.rows, 1);
+    size_t start = load(path, bytes, sizeof bytes);
+    append(path, rows.rows + 1, 1);
+    size_t end = load(path, bytes, sizeof bytes);
+    for (size_t cut = start; cut < end; cut++) {
+        bytes[end] = '\0';
+        assert_int_equal(truncate(scratch_write("cut.csv", bytes), (off_t)cut), 0);
+        append(path, rows.rows + 2, 1);
+        struct gb_records back = read_back(path);
+        assert_int_equal(back.count, cut == end - 1 ? 3 : 2);
+        assert_same_row(&back.rows[0], &rows.rows[0]);
+        assert_same_row(&back.rows[back.count - 1], &rows.rows[2]);
+        gb_records_free(&back);
+    }
+    gb_records_free(&rows);
+}
+
+static void damage_gives_rows_or_a_one_line_message(void **state)
+{
+    int refused = 0, files = 1000;
+    for (int file = 0; file < files; file++) {
+        char bytes[8192];
+        size_t count = load("tests/records/format-1.csv", bytes, sizeof bytes);
+        for (uint64_t changes = 1 + below(4); changes > 0; changes--)
+            bytes[below(count)] = below(2) ? "\",;\n\r."[below(7)] : (char)below(256);
+        FILE *stream = fmemopen(bytes, count, "r");
+        struct gb_csv_layout layout;
+        struct gb_records records = {0};
+        struct gb_error err;
+        if (gb_csv_scan(stream, "damaged.csv", &layout, &records, &err) < 0) {
+            refused++;
+            assert_contains(err.message, "damaged.csv");
+            assert_null(strchr(err.message, '\n'));
+        }
+        for (size_t i = 0; i < records.count; i++)
+            assert_false(isinf(records.rows[i].throughput) || records.rows[i].throughput < 0);
+        gb_records_free(&records);
+        fclose(stream);
+    }
+    assert_in_range(refused, 1, files - 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rows_come_back_from_any_layout),
+        cmocka_unit_test(a_cut_anywhere_in_the_last_row_costs_at_most_that_row),
+        cmocka_unit_test(damage_gives_rows_or_a_one_line_message),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,156 @@
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "results/csv.h"
+#include "tests/support/program.h"
+
+static struct gb_record sample_row(void)
+{
+    struct gb_record row = gb_record_blank();
+    row.kernel = "md";
+    row.status = "ok";
+    row.throughput = 2.5;
+    row.label = "=1+1";
+    return row;
+}
+
+static int append(const char *name, struct gb_record row, struct gb_error *err)
+{
+    struct gb_csv_writer *writer = gb_csv_open(scratch_path(name), err);
+    int status = writer ? gb_csv_write(writer, &row, 1, err) : -1;
+    gb_csv_close(writer);
+    return status;
+}
+
+static void assert_appends(const char *before, const char *after)
+{
+    struct gb_error err;
+    scratch_write("old.csv", before);
+    rig_assert_ok(append("old.csv", sample_row(), &err), &err);
+    assert_string_equal(shell("cat old.csv").out, after);
+}
+
+static void a_new_file_has_one_header_and_no_formula(void **state)
+{
+    struct gb_error err;
+    rig_assert_ok(append("new.csv", sample_row(), &err), &err);
+    rig_assert_ok(append("new.csv", sample_row(), &err), &err);
+    assert_string_equal(shell("cut -d, -f1-6 new.csv").out,
+                        "format,run_id,time_utc,host,rank,label\n1,,,,,'=1+1\n1,,,,,'=1+1\n");
+}
+
+static void an_append_follows_the_file(void **state)
+{
+    assert_appends("Title\r\nThroughput;notes;status;kernel\r\n1,5;mine;ok;md\r\n",
+                   "Title\r\nThroughput;notes;status;kernel\r\n1,5;mine;ok;md\r\n2,5;;ok;md\r\n");
+    assert_appends("kernel,status,throughput\nmd,ok,1", "kernel,status,throughput\nmd,ok,1\nmd,ok,2.5\n");
+}
+
+static void an_append_does_not_build_on_a_torn_line(void **state)
+{
+    assert_appends("kernel,status,throughput\nmd,ok,1\nmd,o",
+                   "kernel,status,throughput\nmd,ok,1\nmd,ok,2.5\n");
+    assert_appends("\xef\xbb\xbfkernel,status,throughput\r\n\"m\r\n",
+                   "\xef\xbb\xbfkernel,status,throughput\r\nmd,ok,2.5\r\n");
+
+    struct gb_error err;
+    struct gb_record row = sample_row();
+    struct gb_csv_writer *writer = gb_csv_open(scratch_write("live.csv", "kernel,status,throughput\n"), &err);
+    assert_exit(shell("printf gem >> live.csv"), 0);
+    rig_assert_ok(gb_csv_write(writer, &row, 1, &err), &err);
+    gb_csv_close(writer);
+    assert_string_equal(shell("cat live.csv").out, "kernel,status,throughput\nmd,ok,2.5\n");
+}
+
+static void what_is_not_ours_is_left_alone(void **state)
+{
+    static const char *const files[] = {"name,age\nx,3", "format,kernel,status,throughput\n2,md,ok,1\n"};
+    for (int i = 0; i < 2; i++) {
+        struct gb_error err;
+        scratch_write("other.csv", files[i]);
+        assert_int_equal(append("other.csv", sample_row(), &err), -1);
+        assert_contains(err.message, "cannot append");
+        assert_string_equal(shell("cat other.csv").out, files[i]);
+    }
+}
+
+static void a_failed_write_leaves_no_half_row(void **state)
+{
+    struct gb_error err;
+    struct gb_record row = sample_row();
+    struct gb_csv_writer *writer = gb_csv_open(scratch_write("full.csv", "kernel,status,throughput\n"), &err);
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){30, usual.rlim_max});
+    int status = gb_csv_write(writer, &row, 1, &err);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    assert_int_equal(status, -1);
+
+    static char label[GB_CSV_MAX_CELL_BYTES + 2];
+    row.label = memset(label, 'x', sizeof label - 1);
+    assert_int_equal(gb_csv_write(writer, &row, 1, &err), -1);
+    assert_contains(err.message, "limit");
+    gb_csv_close(writer);
+    assert_string_equal(shell("cat full.csv").out, "kernel,status,throughput\n");
+}
+
+enum {
+    WRITERS = 4,
+    TRIALS = 10,
+    TRIAL_ROWS = 50,
+};
+
+static int write_trials(const char *path, int rank)
+{
+    static struct gb_record rows[TRIAL_ROWS];
+    for (int i = 0; i < TRIAL_ROWS; i++) {
+        rows[i] = sample_row();
+        rows[i].rank = rank;
+        rows[i].tenant = i;
+    }
+    struct gb_error err;
+    struct gb_csv_writer *writer = gb_csv_open(path, &err);
+    int failures = !writer;
+    for (int trial = 0; writer && trial < TRIALS; trial++)
+        failures += gb_csv_write(writer, rows, TRIAL_ROWS, &err) < 0;
+    gb_csv_close(writer);
+    return failures;
+}
+
+static void runs_that_share_a_file_keep_trials_together(void **state)
+{
+    const char *path = scratch_path("shared.csv");
+    for (int rank = 0; rank < WRITERS; rank++)
+        if (fork() == 0)
+            _exit(write_trials(path, rank));
+    for (int status; wait(&status) > 0;)
+        assert_int_equal(status, 0);
+    struct gb_records records = {0};
+    struct gb_error err;
+    rig_assert_ok(gb_csv_read(path, &records, &err), &err);
+    assert_int_equal(records.count, WRITERS * TRIALS * TRIAL_ROWS);
+    for (size_t i = 0; i < records.count; i++) {
+        assert_int_equal(records.rows[i].tenant, i % TRIAL_ROWS);
+        assert_int_equal(records.rows[i].rank, records.rows[i - i % TRIAL_ROWS].rank);
+    }
+    gb_records_free(&records);
+    assert_string_equal(shell("grep -c ^format shared.csv").out, "1\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_new_file_has_one_header_and_no_formula),
+        cmocka_unit_test(an_append_follows_the_file),
+        cmocka_unit_test(an_append_does_not_build_on_a_torn_line),
+        cmocka_unit_test(what_is_not_ours_is_left_alone),
+        cmocka_unit_test(a_failed_write_leaves_no_half_row),
+        cmocka_unit_test(runs_that_share_a_file_keep_trials_together),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,13 +1,7 @@
-#include <string.h>
-
 #include "bench/commands.h"
 #include "bench/devices_list.h"
+#include "bench/streams.h"
 #include "results/escape.h"
-
-static bool is_standard_output(const char *path)
-{
-    return path && strcmp(path, "-") == 0;
-}
 
 /* An empty value would give the other program no card, or all of them, so none is a failure. */
 static int print_uuids(const struct gb_selection *selection, struct gb_error *err)
@@ -52,7 +46,7 @@ static int show(const struct gb_device_list *list, const struct gb_config *confi
         return -1;
     if (config->uuids)
         return 0;
-    FILE *out = is_standard_output(config->csv) || is_standard_output(config->json) ? stderr : stdout;
+    FILE *out = gb_page_stream(config);
     if (gb_device_list_print(list, out, err) < 0)
         return -1;
     print_reasons(list, out);
@@ -79,7 +73,7 @@ static int list_devices(struct gb_machine *machine, const struct gb_config *conf
 
 int gb_devices_command(const struct gb_config *config, struct gb_error *err)
 {
-    if (is_standard_output(config->csv) + is_standard_output(config->json) + config->uuids > 1)
+    if (gb_is_stdout(config->csv) + gb_is_stdout(config->json) + config->uuids > 1)
         return gb_fail(err, GB_CAUSE_USAGE,
                        "only one of --csv -, --json - and --uuids can have standard output");
     bool wants_gpus = false;

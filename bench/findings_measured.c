@@ -78,7 +78,9 @@ static void examine_throttling(const struct visit *visit, const struct gb_record
         bool serious = slowed && strcmp(reason->name, "hw_slowdown") == 0;
         struct gb_finding *finding = gb_find(visit->findings, serious ? GB_PROBLEM : reason->severity,
                                              "%s throttles: it %s", card->label, reason->title);
-        gb_evidence(finding, "%s: %s%s", gb_row_case(row, name, sizeof name), row->throttle, conditions);
+        /* One of a load's many intervals is evidence enough. */
+        if (!strstr(finding->evidence, gb_row_case(row, name, sizeof name)) || serious)
+            gb_evidence(finding, "%s: %s%s", name, row->throttle, conditions);
         gb_remedy(finding, "%s", reason->remedy);
     }
 }

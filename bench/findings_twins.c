@@ -141,7 +141,7 @@ static void contrast_speed(struct gb_findings *findings, const struct family *fa
             best = other;
     }
     double tolerated = gb_row_crosses_link(own) ? tolerated_transfer_loss : tolerated_loss;
-    if (!(fmax(own->throughput, own->ci_high) < (1 - tolerated) * fmin(best->throughput, best->ci_low)))
+    if (!(own->ci_high < (1 - tolerated) * best->ci_low))
         return;
     char name[64];
     struct gb_finding *finding =

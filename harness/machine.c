@@ -94,8 +94,7 @@ static int survey_gpus(struct gb_machine *machine, struct gb_error *err)
         return gb_fail(err, GB_CAUSE_MEMORY, "out of host memory for the inventory");
     /* A site's MPS daemon would renumber the cards, and start a server with a context on each. */
     struct gb_child child;
-    if (gb_child_spawn(&child, "inventory",
-                       (const char *const[]){"CUDA_MPS_PIPE_DIRECTORY=/proc/no-mps", NULL}, err) < 0)
+    if (gb_child_spawn(&child, "inventory", gb_mps_settings(NULL), err) < 0)
         return -1;
     int status = listen_to(machine, &child, GB_INVENTORY_CUDA_END, machine->timeout_s, err);
     bool finished =

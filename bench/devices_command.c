@@ -1,5 +1,6 @@
 #include "bench/commands.h"
 #include "bench/devices_list.h"
+#include "bench/journal.h"
 #include "bench/streams.h"
 #include "results/escape.h"
 
@@ -38,11 +39,23 @@ static void print_reasons(const struct gb_device_list *list, FILE *out)
         fprintf(out, "Free memory, links and users are unknown: %s\n", list->machine->no_nvml.message);
 }
 
+static int write_file(const struct gb_device_list *list, const char *pattern,
+                      int (*write)(const struct gb_device_list *, const char *, struct gb_error *),
+                      struct gb_error *err)
+{
+    if (!pattern)
+        return 0;
+    struct gb_journal journal;
+    char path[GB_PATH_SIZE];
+    gb_journal_init(&journal, -1);
+    gb_journal_expand(&journal, pattern, path);
+    return write(list, path, err);
+}
+
 static int show(const struct gb_device_list *list, const struct gb_config *config, struct gb_error *err)
 {
-    if (config->csv && gb_device_list_write_csv(list, config->csv, err) < 0)
-        return -1;
-    if (config->json && gb_device_list_write_json(list, config->json, err) < 0)
+    if (write_file(list, config->csv, gb_device_list_write_csv, err) < 0 ||
+        write_file(list, config->json, gb_device_list_write_json, err) < 0)
         return -1;
     if (config->uuids)
         return 0;

@@ -1,0 +1,152 @@
+/* gpubench doctor: the inventory, a few seconds of measurement, and what they show to be wrong. */
+#include <math.h>
+#include <string.h>
+
+#include "bench/commands.h"
+#include "bench/devices_list.h"
+#include "bench/findings.h"
+#include "bench/run.h"
+#include "bench/streams.h"
+#include "common/units.h"
+#include "harness/signals.h"
+#include "results/table.h"
+
+/* After gemm's own warm-up, which is long enough to bring the clocks down. */
+static const double load_s = 2;
+
+static void raise_status(struct gb_run *run, const struct gb_error *err)
+{
+    int status = (int)gb_exit_for(err->cause);
+    run->status = status > run->status ? status : run->status;
+}
+
+/* Memory and link are measured card by card. Heat and power need every card loaded at once, as in a soak. */
+static int measure(struct gb_run *run, const struct gb_config *config, struct gb_error *err)
+{
+    bool on_cpu = run->selection.devices[0]->is_cpu;
+    struct gb_config memory = *config, load = *config;
+    memory.kernels = "bandwidth";
+    memory.settings = (struct gb_texts){{on_cpu ? "op=triad" : "op=triad,h2d"}, 1};
+    load.kernels = "gemm";
+    load.settings = (struct gb_texts){{on_cpu ? "type=fp32" : "type=fp16"}, 1};
+    load.soak_s = load_s;
+    if (gb_run_measure(run, &memory, err) < 0)
+        return -1;
+    return gb_stop_signal() ? 0 : gb_run_measure(run, &load, err);
+}
+
+static void add_measurement(struct gb_table *table, const struct gb_record *row)
+{
+    char name[64];
+    gb_table_cell(table, "%s", row->device);
+    gb_table_cell(table, "%s", gb_row_case(row, name, sizeof name));
+    gb_table_cell(table, "%s", gb_show_number(row->throughput).text);
+    gb_table_cell(table, "%s", row->unit);
+    gb_table_number(table, "%.0f%%", row->pct_of_limit);
+    gb_table_number(table, "%.0f", row->sm_clock_mhz);
+    gb_table_number(table, "%.0f", row->power_w);
+    gb_table_number(table, "%.0f", row->temperature_c);
+    gb_table_cell(table, "%s", row->throttle);
+}
+
+/* Each card's solo rows, and its last interval under load. */
+static int print_measurements(const struct gb_run *run, FILE *out, struct gb_error *err)
+{
+    struct gb_table table;
+    gb_table_start(&table, "Device|Measured|>Throughput|Unit|>Of limit|>MHz|>W|>C|Throttle");
+    for (int i = 0; i < run->selection.count; i++) {
+        const struct gb_record *loaded = NULL;
+        for (size_t r = 0; r < run->records.count; r++) {
+            const struct gb_record *row = &run->records.rows[r];
+            if (!gb_row_is_of(row, run->selection.devices[i]) || isnan(row->throughput))
+                continue;
+            if (strcmp(row->experiment, "solo") == 0)
+                add_measurement(&table, row);
+            else if (strcmp(row->experiment, "soak") == 0)
+                loaded = row;
+        }
+        if (loaded)
+            add_measurement(&table, loaded);
+    }
+    fputc('\n', out);
+    int status = gb_table_print(&table, out, err);
+    gb_table_free(&table);
+    return status;
+}
+
+static int print_inventory(const struct gb_run *run, FILE *out, struct gb_error *err)
+{
+    struct gb_device_list list;
+    int status = gb_device_list_make(&list, &run->machine, &run->selection, err);
+    if (status == 0)
+        status = gb_device_list_print(&list, out, err);
+    gb_device_list_free(&list);
+    fflush(out);
+    return status;
+}
+
+static void examine(struct gb_findings *findings, struct gb_run *run, const struct gb_config *config)
+{
+    struct gb_error shortfall;
+    if (gb_machine_expect(&run->machine, config->expect_devices, &shortfall) < 0) {
+        gb_evidence(gb_find(findings, GB_PROBLEM, "this host has too few usable devices"), "%s",
+                    shortfall.message);
+        raise_status(run, &shortfall);
+    }
+    gb_examine_cards(findings, &run->machine, &run->selection);
+    gb_examine_twins(findings, &run->selection, &run->records);
+    gb_examine_measurements(findings, &run->selection, &run->records);
+}
+
+/* Returns the number of problems, or -1. */
+static int print_findings(struct gb_run *run, const struct gb_config *config, FILE *out, struct gb_error *err)
+{
+    struct gb_findings findings = {0};
+    examine(&findings, run, config);
+    int problems = gb_findings_count(&findings, GB_PROBLEM), notes = gb_findings_count(&findings, GB_NOTE);
+    int status = gb_findings_print(&findings, config->quiet, out, err);
+    gb_findings_free(&findings);
+    if (status == 0 && !config->quiet)
+        fprintf(out, "\n%d problem%s, %d note%s%s.\n", problems, problems == 1 ? "" : "s", notes,
+                notes == 1 ? "" : "s", gb_stop_signal() ? " before the interruption" : "");
+    return status < 0 ? -1 : problems;
+}
+
+static int diagnose(struct gb_run *run, const struct gb_config *config, FILE *out, struct gb_error *err)
+{
+    if (!config->quiet && print_inventory(run, out, err) < 0)
+        return -1;
+    if (measure(run, config, err) < 0) {
+        if (run->records.count == 0)
+            return -1;
+        gb_notice("%s", err->message);
+        raise_status(run, err);
+    }
+    if (!config->quiet && print_measurements(run, out, err) < 0)
+        return -1;
+    int problems = print_findings(run, config, out, err);
+    int status = problems < 0 ? -1 : gb_run_finish(run, config, err);
+    /* The findings decide, not the verdict of a soak too short to have one. */
+    if (status == GB_EXIT_OK || status == GB_EXIT_PROBLEM)
+        return problems > 0 ? GB_EXIT_PROBLEM : GB_EXIT_OK;
+    return status;
+}
+
+int gb_doctor_command(const struct gb_config *config, struct gb_error *err)
+{
+    FILE *out = gb_page_stream(config);
+    if (gb_is_stdout(config->csv) && gb_is_stdout(config->json))
+        return gb_fail(err, GB_CAUSE_USAGE, "only one of --csv - and --json - can have standard output");
+    /* A host that has lost a card is still examined. */
+    struct gb_config opening = *config;
+    opening.expect_devices = 0;
+    struct gb_run run;
+    struct gb_error unshown;
+    int status = gb_run_open(&run, &opening, err);
+    if (status == 0)
+        status = diagnose(&run, config, out, err);
+    else if (run.machine.gpu_count == 0 && run.machine.hidden_count > 0 && !config->quiet)
+        print_inventory(&run, out, &unshown);
+    gb_run_close(&run);
+    return status;
+}

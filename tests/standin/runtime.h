@@ -1,0 +1,72 @@
+/*
+ * What the files of the stand-in CUDA runtime share. Device memory is host memory, and work is done as it is
+ * enqueued; only its time is simulated, by making waits last until the work would have ended.
+ */
+#ifndef GB_TESTS_STANDIN_RUNTIME_H
+#define GB_TESTS_STANDIN_RUNTIME_H
+
+#include <cuda_runtime_api.h>
+#include <stdint.h>
+
+#include "kernels/kernel.h"
+#include "tests/standin/machine.h"
+
+/* Returns from the calling function with a status that is not cudaSuccess. */
+#define STANDIN_TRY(call)                                                                                    \
+    do {                                                                                                     \
+        cudaError_t tried = (call);                                                                          \
+        if (tried != cudaSuccess)                                                                            \
+            return tried;                                                                                    \
+    } while (0)
+
+struct CUgreenCtx_st {
+    int card, sms;
+    _Atomic int streams;
+};
+
+/* Where a thread is, and where a handle was made. */
+struct standin_place {
+    int card; /* -1 in a thread that has chosen none */
+    struct CUgreenCtx_st *green;
+};
+
+struct CUstream_st {
+    struct standin_place place;
+    double done_s; /* when all its work so far ends */
+    bool is_capturing;
+    struct gb_job *captured;
+
+    /* Of the job that runs on it. */
+    int64_t iterations;
+    double iteration_s;
+    bool is_doomed; /* its card's fault applies to it */
+};
+
+extern _Thread_local struct standin_place standin_here;
+
+/* Once set, every call of every thread returns it. */
+extern _Atomic cudaError_t standin_sticky_error;
+
+/* The card behind one of CUDA's numbers, or -1. */
+int standin_card_of(int ordinal);
+
+/* Puts a breach of the rules in the journal, since the caller may ignore the status that this returns. */
+cudaError_t standin_misuse(const char *call, const char *what);
+
+/* Fails unless the thread has chosen a card, and `place`, if given, is where the thread is. */
+cudaError_t standin_enter(const char *call, const struct standin_place *place);
+cudaError_t standin_enter_stream(const char *call, cudaStream_t stream);
+
+/* Fails if `data` is in the memory of a card other than the thread's. */
+cudaError_t standin_reach(const char *call, const void *data);
+
+/* Adds to, or takes from, what this process holds on the thread's card. False if it does not fit. */
+bool standin_hold(int64_t bytes);
+
+/* Whether this process has turned on direct access from one card to another. */
+bool standin_peer_is_enabled(int from, int to);
+
+/* Runs one iteration of a job on its stream. */
+cudaError_t standin_iterate(struct gb_job *job);
+
+#endif

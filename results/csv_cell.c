@@ -235,6 +235,9 @@ void gb_cell_put(FILE *out, const struct gb_record *row, int column, char separa
     char *point = strchr(number, '.');
     if (point)
         *point = decimal_mark;
+    /* Only a comma-separated file is sure to be read with decimal points. */
+    if (is_ambiguous(number) && !(separator == ',' && decimal_mark == '.'))
+        gb_append(number, sizeof number, "", "0");
     if (strchr(number, separator))
         csv_fwrite(out, number, strlen(number));
     else

@@ -25,12 +25,19 @@ bool gb_csv_is_header(const struct gb_csv_line *line)
     return names == HEADER_NAMES;
 }
 
+bool gb_csv_is_torn(const struct gb_csv_layout *layout, const struct gb_csv_line *line)
+{
+    return !line->ended && (line->count < layout->count || line->quote_open);
+}
+
 int gb_csv_layout_set_header(struct gb_csv_layout *layout, const struct gb_csv_line *line,
                              struct gb_error *err)
 {
     for (int i = 0; i < GB_COLUMN_COUNT; i++)
         layout->positions[i] = -1;
     layout->count = line->count;
+    if (line->quote_open)
+        return gb_fail(err, GB_CAUSE_USAGE, "a quote in the header is not closed");
     for (int i = 0; i < line->count; i++) {
         int column = layout->columns[i] = gb_cell_column(line->cells[i]);
         if (column < 0)
@@ -54,6 +61,8 @@ static int survey_line(struct gb_csv_line *line, void *context, struct gb_error 
     struct gb_csv_layout *layout = survey->layout;
     if (!layout->count)
         return gb_csv_is_header(line) ? gb_csv_layout_set_header(layout, line, err) : 0;
+    if (gb_csv_is_torn(layout, line))
+        return 0;
     for (int i = 0; i < line->count && i < layout->count; i++) {
         double value;
         if (layout->columns[i] < 0 || gb_columns[layout->columns[i]].type == GB_COLUMN_TEXT ||

@@ -8,12 +8,13 @@ enum {
     SWALLOWED_SEPARATORS = 30,
 };
 
-static bool swallows_rows(const char *cell, size_t length, char separator)
+static bool swallows_rows(struct gb_csv_lines *lines, const char *cell, size_t length)
 {
     int separators = 0;
     for (size_t i = strcspn(cell, "\r\n"); i < length; i++)
-        separators += cell[i] == separator;
-    return separators >= SWALLOWED_SEPARATORS;
+        separators += cell[i] == (char)csv_get_delim(&lines->parser);
+    /* A torn row is given up, so in a narrow file even one whole row inside it is too much. */
+    return separators >= (lines->line.quote_open ? 2 : SWALLOWED_SEPARATORS);
 }
 
 static int refuse_long_cell(struct gb_error *err)
@@ -36,7 +37,7 @@ static int add_cell(struct gb_csv_lines *lines, const char *bytes, size_t length
         memcpy(cell, bytes, length);
     cell[length] = '\0';
     lines->text_bytes += length + 1;
-    if (lines->continued && swallows_rows(cell, length, csv_get_delim(&lines->parser)))
+    if (lines->continued && swallows_rows(lines, cell, length))
         return gb_fail(lines->err, GB_CAUSE_USAGE, "a quote is not closed; close it or remove it");
     return 0;
 }

@@ -135,7 +135,7 @@ static int read_line(struct gb_csv_line *line, void *context, struct gb_error *e
     struct gb_csv_layout *layout = reader->layout;
     if (!layout->count)
         return gb_csv_is_header(line) ? gb_csv_layout_set_header(layout, line, err) : 0;
-    if (!line->ended && (line->count < layout->count || line->quote_open)) {
+    if (gb_csv_is_torn(layout, line)) {
         layout->torn = true;
         layout->torn_at_bytes += line->start_bytes;
         leave_out(reader, line, "the last line is torn");

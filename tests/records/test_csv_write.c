@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/text.h"
 #include "results/csv.h"
 #include "tests/support/program.h"
 
@@ -50,6 +51,16 @@ static void an_append_follows_the_file(void **state)
     assert_appends("kernel,status,throughput\nmd,ok,1", "kernel,status,throughput\nmd,ok,1\nmd,ok,2.5\n");
 }
 
+static void an_appended_figure_is_never_ambiguous(void **state)
+{
+    struct gb_error err;
+    struct gb_record row = sample_row();
+    row.throughput = 1.234;
+    scratch_write("few.csv", "kernel;status;throughput\n");
+    rig_assert_ok(append("few.csv", row, &err), &err);
+    assert_string_equal(shell("tail -1 few.csv").out, "md;ok;1,2340\n");
+}
+
 static void an_append_does_not_build_on_a_torn_line(void **state)
 {
     assert_appends("kernel,status,throughput\nmd,ok,1\nmd,o",
@@ -68,8 +79,10 @@ static void an_append_does_not_build_on_a_torn_line(void **state)
 
 static void what_is_not_ours_is_left_alone(void **state)
 {
-    static const char *const files[] = {"name,age\nx,3", "format,kernel,status,throughput\n2,md,ok,1\n"};
-    for (int i = 0; i < 2; i++) {
+    static const char *const files[] = {"kernel,status,throughput,\"open",
+                                        "kernel,status,throughput\n\"md,ok,1\nmd,ok,2\n", "name,age\nx,3",
+                                        "format,kernel,status,throughput\n2,md,ok,1\n"};
+    for (size_t i = 0; i < GB_COUNT_OF(files); i++) {
         struct gb_error err;
         scratch_write("other.csv", files[i]);
         assert_int_equal(append("other.csv", sample_row(), &err), -1);
@@ -147,6 +160,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_new_file_has_one_header_and_no_formula),
         cmocka_unit_test(an_append_follows_the_file),
+        cmocka_unit_test(an_appended_figure_is_never_ambiguous),
         cmocka_unit_test(an_append_does_not_build_on_a_torn_line),
         cmocka_unit_test(what_is_not_ours_is_left_alone),
         cmocka_unit_test(a_failed_write_leaves_no_half_row),

@@ -1,0 +1,18 @@
+# Gates a GPU node against a baseline kept in the repository. Add it to .gitlab-ci.yml.
+#
+# The runner needs gpubench on its PATH. Record the baseline once, on a good node, and commit it:
+#     gpubench --repeat 5 --csv ci/gpu-baseline.csv
+gpu-performance:
+  tags: [gpu]
+  timeout: 1h
+  # Two jobs on one card would measure each other.
+  resource_group: gpu-performance
+  script:
+    - >
+      gpubench --baseline ci/gpu-baseline.csv --label "$CI_COMMIT_SHORT_SHA"
+      --csv gpubench.csv --markdown gpubench.md --junit gpubench.xml
+  artifacts:
+    when: always
+    paths: [gpubench.csv, gpubench.md]
+    reports:
+      junit: gpubench.xml

@@ -42,7 +42,7 @@ static int fail_with_log(FILE *log, const char *script, struct gb_error *err)
     while (fgets(line, sizeof line, log))
         if (line[strspn(line, " \t\n")])
             gb_printable(last, sizeof last, strtok(line, "\n"));
-    return gb_fail(err, GB_CAUSE_USAGE, "gnuplot 5.2 or later could not draw %s.gp: %s", script, last);
+    return gb_fail(err, GB_CAUSE_USAGE, "gnuplot could not draw %s.gp: %s", script, last);
 }
 
 static int spawn(FILE *const *files, const char *format, int *wait_status, struct gb_error *err)

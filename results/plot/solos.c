@@ -68,16 +68,42 @@ static const char *curve_name(const struct gb_view *view, const struct gb_record
     return gb_pool_text(view->pool, "%s", name);
 }
 
-static void chart_sizes(struct gb_gallery *gallery, struct gb_rows rows)
+/* The points of the curves that have enough sizes, curve by curve and ascending. */
+static size_t find_curves(const struct gb_view *view, struct gb_rows rows, struct size_point **found)
 {
-    const struct gb_view *view = gallery->view;
-    struct gb_groups cases = gb_group(view->pool, rows, by_setting);
-    struct size_point *points = gb_pool_take(view->pool, cases.count, sizeof *points);
+    struct gb_groups cases = gb_group(view->pool, gb_where(view->pool, rows, has_size), by_setting);
+    struct size_point *points = *found = gb_pool_take(view->pool, cases.count, sizeof *points);
     if (!points)
-        return;
+        return 0;
     for (size_t i = 0; i < cases.count; i++)
         points[i] = (struct size_point){curve_name(view, cases.at[i].at[0]), cases.at[i]};
     qsort(points, cases.count, sizeof *points, order_sizes);
+    size_t kept = 0;
+    for (size_t first = 0, end = 0; first < cases.count; first = end) {
+        while (end < cases.count && strcmp(points[end].curve, points[first].curve) == 0)
+            end++;
+        for (size_t i = first; i < end && end - first >= LEAST_SIZES; i++)
+            points[kept++] = points[i];
+    }
+    return kept;
+}
+
+/* A curve has a figure of its own, so its largest size is enough for a bar. */
+static struct gb_rows without_smaller_sizes(const struct gb_view *view, struct gb_rows rows)
+{
+    struct size_point *points;
+    size_t count = find_curves(view, rows, &points);
+    for (size_t i = 0; i + 1 < count; i++)
+        if (strcmp(points[i].curve, points[i + 1].curve) == 0)
+            rows = gb_unlike(view->pool, rows, points[i].rows.at[0], by_setting);
+    return rows;
+}
+
+static void chart_sizes(struct gb_gallery *gallery, struct gb_rows rows)
+{
+    const struct gb_view *view = gallery->view;
+    struct size_point *points;
+    size_t count = find_curves(view, rows, &points);
     struct gb_scale scale = gb_scale_for(view, rows);
     const char *model = gb_model_name(view, rows.at[0]);
     struct gb_chart chart = {.script = "sizes",
@@ -85,15 +111,11 @@ static void chart_sizes(struct gb_gallery *gallery, struct gb_rows rows)
                              .title = gb_pool_text(view->pool, "Bandwidth against size on %s", model),
                              .x_name = "size of one array",
                              .y_name = gb_speed_axis(view, scale)};
-    for (size_t first = 0, end = 0, curves = 0; first < cases.count; first = end) {
-        while (end < cases.count && strcmp(points[end].curve, points[first].curve) == 0)
-            end++;
-        if (end - first < LEAST_SIZES)
-            continue;
-        gb_chart_series(gallery, &chart, points[first].curve, ++curves);
-        for (size_t i = first; i < end; i++)
-            gb_chart_point(&chart, bytes_of(points[i].rows.at[0]),
-                           gb_scaled_throughput(view, points[i].rows, scale), "", NULL);
+    for (size_t i = 0, curves = 0; i < count; i++) {
+        if (i == 0 || strcmp(points[i - 1].curve, points[i].curve) != 0)
+            gb_chart_series(gallery, &chart, points[i].curve, ++curves);
+        gb_chart_point(&chart, bytes_of(points[i].rows.at[0]),
+                       gb_scaled_throughput(view, points[i].rows, scale), "", NULL);
     }
     gb_chart_finish(gallery, &chart);
 }
@@ -101,8 +123,7 @@ static void chart_sizes(struct gb_gallery *gallery, struct gb_rows rows)
 void gb_chart_sizes(struct gb_gallery *gallery)
 {
     struct gb_pool *pool = gallery->view->pool;
-    struct gb_groups models =
-        gb_group(pool, gb_where(pool, newest_solos(gallery->view), has_size), GB_BY_MODEL | GB_BY_KERNEL);
+    struct gb_groups models = gb_group(pool, newest_solos(gallery->view), GB_BY_MODEL | GB_BY_KERNEL);
     for (size_t i = 0; i < models.count; i++)
         chart_sizes(gallery, models.at[i]);
 }
@@ -276,10 +297,10 @@ void gb_chart_cards(struct gb_gallery *gallery)
     struct gb_groups kernels = gb_group(view->pool, newest_solos(view), GB_BY_KERNEL);
     bool has_others = gallery->first;
     for (size_t k = 0; k < kernels.count; k++) {
-        struct gb_rows rows = kernels.at[k];
+        struct gb_rows rows = without_smaller_sizes(view, kernels.at[k]);
         struct gb_groups cases = gb_group(view->pool, rows, by_setting);
         size_t bars = gb_group(view->pool, rows, by_setting | GB_BY_CARD).count;
-        if (bars == 1 && has_others && isnan(rows.at[0]->pct_of_limit))
+        if (bars == 0 || (bars == 1 && has_others && isnan(rows.at[0]->pct_of_limit)))
             continue;
         if (bars <= MOST_BARS || (bars == cases.count && !has_others))
             chart_bars(gallery, rows, cases.count > 1 ? rows.at[0]->kernel : setting_name(view, rows.at[0]));

@@ -9,6 +9,7 @@ static const double least_noise = 0.01;
 static const double unknown_noise = 0.05;
 
 static const unsigned by_round = GB_BY_RUN | GB_BY_ROUND;
+static const unsigned by_card_and_round = GB_BY_RUN | GB_BY_ROUND | GB_BY_CARD | GB_BY_RANK;
 
 /* The root mean square of the rows' own margins. */
 static double interval_margin(struct gb_rows rows)
@@ -42,7 +43,7 @@ static struct gb_estimate over_rounds(const struct gb_view *view, struct gb_rows
 /* How far the last solo trial of a round lies from the first, on average; NaN if no round has two. */
 static double drift(const struct gb_view *view, struct gb_rows solos)
 {
-    struct gb_groups rounds = gb_group(view->pool, solos, by_round);
+    struct gb_groups rounds = gb_group(view->pool, solos, by_card_and_round);
     double sum = 0, known = 0;
     for (size_t i = 0; i < rounds.count; i++) {
         struct gb_rows round = rounds.at[i];
@@ -54,11 +55,22 @@ static double drift(const struct gb_view *view, struct gb_rows solos)
     return known > 0 ? fabs(sum / known) : NAN;
 }
 
-struct gb_estimate gb_throughput(const struct gb_view *view, struct gb_rows rows)
+struct gb_rows gb_references(const struct gb_view *view, struct gb_rows rows)
 {
     rows = gb_where(view->pool, rows, gb_is_measured);
-    struct gb_estimate estimate = over_rounds(view, rows, GB_COLUMN(throughput), interval_margin(rows));
-    estimate.margin = fmax(estimate.margin, drift(view, rows) / 2);
+    if (rows.count == 0 || !gb_is(rows.at[0]->experiment, "solo"))
+        return rows;
+    struct gb_groups rounds = gb_group(view->pool, rows, by_card_and_round);
+    for (rows.count = 0; rows.count < rounds.count; rows.count++)
+        rows.at[rows.count] = rounds.at[rows.count].at[0];
+    return rows;
+}
+
+struct gb_estimate gb_throughput(const struct gb_view *view, struct gb_rows rows)
+{
+    struct gb_rows first = gb_references(view, rows);
+    struct gb_estimate estimate = over_rounds(view, first, GB_COLUMN(throughput), interval_margin(first));
+    estimate.margin = fmax(estimate.margin, drift(view, gb_where(view->pool, rows, gb_is_measured)));
     return estimate;
 }
 

@@ -10,7 +10,10 @@ struct gb_estimate {
     double margin; /* half its 95% interval, as a share of it; NaN where the rows say nothing of it */
 };
 
-/* The mean throughput of the measured rows, which repeat one measurement. */
+/* The measured rows, less each solo trial after a sweep: vs_solo is taken against the one before it. */
+struct gb_rows gb_references(const struct gb_view *view, struct gb_rows rows);
+
+/* The mean throughput of those rows, which repeat one measurement. A later solo trial widens its margin. */
 struct gb_estimate gb_throughput(const struct gb_view *view, struct gb_rows rows);
 
 /*

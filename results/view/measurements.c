@@ -25,13 +25,14 @@ static void add_metric(struct gb_table *table, struct gb_rows sums)
 static void add_figures(const struct gb_view *view, struct gb_table *table, struct gb_rows line,
                         struct gb_scale scale)
 {
-    struct gb_rows sums = gb_where(view->pool, gb_sums(view, line), gb_is_measured);
-    struct gb_estimate speed = gb_throughput(view, sums);
+    struct gb_rows sums = gb_references(view, gb_sums(view, line));
+    struct gb_estimate speed = gb_throughput(view, gb_sums(view, line));
     gb_figure_cell(table, speed.value / scale.factor);
     gb_table_cell(table, "%s", sums.count ? scale.unit : "");
     gb_table_number(table, "%.1f%%", 100 * speed.margin);
     gb_table_number(table, "%.0f%%", gb_tally(sums, GB_COLUMN(pct_of_limit)).mean);
-    gb_duration_cell(table, sums.count ? gb_tally(line, GB_COLUMN(time_median_s)).mean : NAN);
+    gb_duration_cell(table,
+                     sums.count ? gb_tally(gb_references(view, line), GB_COLUMN(time_median_s)).mean : NAN);
     gb_table_number(table, "%.2fx", gb_tally(sums, GB_COLUMN(vs_solo)).mean);
     add_metric(table, sums);
     gb_status_cell(table, gb_worst(line));
@@ -57,7 +58,7 @@ static void write_legend(const struct gb_view *view, struct gb_rows kernel)
     struct gb_rows solos = gb_having(view->pool, kernel, GB_COLUMN(experiment), "solo");
     solos = gb_where(view->pool, solos, gb_is_measured);
     bool single = gb_group(view->pool, solos, GB_BY_CASE | GB_BY_CARD).count == 1;
-    const char *details = single ? solos.at[0]->details : "";
+    const char *details = single && !gb_is(kernel.at[0]->kernel, "command") ? solos.at[0]->details : "";
     const char *params = gb_common_params(view, kernel.at[0]);
     if (*params || *details)
         gb_page_say(view->page, GB_TONE_PLAIN, gb_pool_text(view->pool, "%s:", kernel.at[0]->kernel),

@@ -165,9 +165,9 @@ static void write_outcome(const struct gb_view *view)
     if (ok.count == 0)
         gb_page_say(view->page, GB_TONE_BAD, "Nothing was measured.", "%s", "");
     else if (!gb_is_fault(gb_worst(view->rows)))
-        gb_page_say(view->page, GB_TONE_GOOD, "OK:", "%s",
-                    commands == ok.count ? "every run of the command that is shown exited with status 0."
-                                         : "every result that is shown was checked and is right.");
+        gb_page_say(view->page, GB_TONE_GOOD, "Checked:", "%s",
+                    commands == ok.count ? "every timed run of the command exited with status 0."
+                                         : "every answer that was computed is right.");
 }
 
 void gb_write_problems(const struct gb_view *view)

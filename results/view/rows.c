@@ -151,13 +151,25 @@ bool gb_same(const struct gb_record *a, const struct gb_record *b, unsigned key)
     return order_keys(a, b, key) == 0;
 }
 
-struct gb_rows gb_alike(struct gb_pool *pool, struct gb_rows rows, const struct gb_record *like, unsigned key)
+static struct gb_rows keep_if_same(struct gb_pool *pool, struct gb_rows rows, const struct gb_record *like,
+                                   unsigned key, bool same)
 {
     struct gb_rows kept = room_for(pool, rows.count);
     for (size_t i = 0; kept.at && i < rows.count; i++)
-        if (gb_same(rows.at[i], like, key))
+        if (gb_same(rows.at[i], like, key) == same)
             kept.at[kept.count++] = rows.at[i];
     return kept;
+}
+
+struct gb_rows gb_alike(struct gb_pool *pool, struct gb_rows rows, const struct gb_record *like, unsigned key)
+{
+    return keep_if_same(pool, rows, like, key, true);
+}
+
+struct gb_rows gb_unlike(struct gb_pool *pool, struct gb_rows rows, const struct gb_record *like,
+                         unsigned key)
+{
+    return keep_if_same(pool, rows, like, key, false);
 }
 
 /* Rows of one key stay in the order of the file, which is that of their addresses. */

@@ -63,9 +63,11 @@ struct gb_rows gb_where(struct gb_pool *pool, struct gb_rows rows, bool (*keep)(
 /* The rows with this text in this column. */
 struct gb_rows gb_having(struct gb_pool *pool, struct gb_rows rows, size_t column, const char *text);
 
-/* The rows whose key is that of `like`. */
+/* The rows whose key is that of `like`, and the others. */
 struct gb_rows gb_alike(struct gb_pool *pool, struct gb_rows rows, const struct gb_record *like,
                         unsigned key);
+struct gb_rows gb_unlike(struct gb_pool *pool, struct gb_rows rows, const struct gb_record *like,
+                         unsigned key);
 
 struct gb_groups gb_group(struct gb_pool *pool, struct gb_rows rows, unsigned key);
 bool gb_same(const struct gb_record *a, const struct gb_record *b, unsigned key);

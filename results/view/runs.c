@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/text.h"
+#include "results/view/health.h"
 #include "results/view/parts.h"
 
 enum {
@@ -70,6 +71,18 @@ static bool is_unranked(const struct gb_record *row)
     return isnan(row->rank);
 }
 
+static bool is_uneventful(const struct gb_record *row)
+{
+    return gb_is(row->experiment, "solo") && gb_is_ok(row) && !*row->warnings && !gb_is_throttled(row) &&
+           !(row->ecc_errors > 0);
+}
+
+static bool has_verdict(const struct gb_view *run)
+{
+    return run->many_ranks || run->many_affinities ||
+           gb_where(run->pool, run->rows, is_uneventful).count < run->rows.count;
+}
+
 /* The ranks of srun share a plan but not a run_id. Where a launch was repeated, each rank's newest counts. */
 static void write_each_run(const struct gb_view *all, unsigned parts)
 {
@@ -80,12 +93,24 @@ static void write_each_run(const struct gb_view *all, unsigned parts)
         gb_group(pool, gb_where(pool, all->rows, is_unranked), GB_BY_RUN | GB_BY_HOST),
         gb_group(pool, ranked, GB_BY_PLAN),
     };
+    size_t written = 0, uneventful = 0;
     for (size_t kind = 0; kind < GB_COUNT_OF(kinds); kind++) {
         for (size_t i = 0; i < kinds[kind].count; i++) {
             struct gb_view run = gb_view_of(pool, all->page, kinds[kind].at[i]);
+            if (parts == GB_PART_VERDICTS && !has_verdict(&run)) {
+                uneventful++;
+                continue;
+            }
             write_run(&run, parts);
+            written++;
         }
     }
+    if (uneventful > 0 && written > 0)
+        gb_page_title(all->page, "Other runs");
+    if (uneventful > 0)
+        gb_page_say(all->page, GB_TONE_GOOD,
+                    "Checked:", "%s of cases alone, with every answer right and no warning.",
+                    gb_counted(all, uneventful, "run"));
 }
 
 static void write_summary(const struct gb_view *all, unsigned parts, bool alone)

@@ -52,7 +52,8 @@ void gb_write_together(const struct gb_view *view)
         any_slowed = write_slowed(view, cases.at[i]) || any_slowed;
     if (!any_slowed)
         gb_page_say(view->page, GB_TONE_PLAIN, "",
-                    "No device lost more than %.0f%%, or the noise, of its speed alone.", 100 * notable_loss);
+                    "Beyond the noise, no device lost more than %.0f%% of its speed alone.",
+                    100 * notable_loss);
 }
 
 static void add_placement(const struct gb_view *view, struct gb_table *table, struct gb_rows rows)

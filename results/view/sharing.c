@@ -12,6 +12,9 @@ enum {
     EXAMPLE_JOB_S = 600,
 };
 
+/* Above this, "no difference" says more about the measurement than about the card. */
+static const double blinding_noise = 0.10;
+
 static bool is_command(const struct gb_record *row)
 {
     return gb_is(row->kernel, "command");
@@ -67,8 +70,7 @@ static void write_best_of_each_mode(const struct gb_view *view, const struct gb_
     struct gb_rows solos = gb_alike(view->pool, view->solos.sorted, sweep->rows.at[0],
                                     GB_BY_MODEL | GB_BY_CASE | GB_BY_AFFINITY);
     struct gb_point alone = {.rows = solos, .jobs = 1, .gain = {1, NAN}};
-    double job_s =
-        is_command(sweep->rows.at[0]) ? 1 / gb_tally(alone.rows, GB_COLUMN(throughput)).mean : EXAMPLE_JOB_S;
+    double job_s = is_command(sweep->rows.at[0]) ? 1 / gb_throughput(view, solos).value : EXAMPLE_JOB_S;
     struct gb_table table;
     gb_table_start(&table,
                    "Best of each mode|>Slowdown|>Total|>Noise|>In turn|>Together|>p99|>Fairness|>Energy");
@@ -90,6 +92,15 @@ static const char *way_to_share(const struct gb_view *view, const struct gb_poin
                                        [GB_MODE_THREADS] = "%.0f at once as threads",
                                        [GB_MODE_GREEN] = "%.0f at once in %s"};
     return gb_pool_text(view->pool, ways[point->mode], point->jobs, gb_mode_name(view, point->rows.at[0]));
+}
+
+static const char *penalty(const struct gb_view *view, const struct gb_point *point)
+{
+    double gain = point->gain.value;
+    return gb_pool_text(
+        view->pool,
+        "running %s has a penalty of %.*f%% in total throughput, and each job takes %.2fx as long as alone",
+        way_to_share(view, point), gain > 0.9, 100 * (1 - gain), point->jobs / gain);
 }
 
 static const char *outlook(const struct gb_view *view, const struct gb_sweep *sweep,
@@ -141,6 +152,15 @@ static const char *programming_hint(const struct gb_view *view, const struct gb_
     return "";
 }
 
+/* What a user pays who starts the jobs together and sets nothing up. */
+static void write_plain_penalty(const struct gb_view *view, const struct gb_sweep *sweep,
+                                const struct gb_point *best)
+{
+    const struct gb_point *plain = gb_best_point(sweep, 1 << GB_MODE_PROCESSES);
+    if (best->mode == GB_MODE_MPS && plain && gb_loses(plain->gain))
+        gb_page_say(view->page, GB_TONE_WARNING, "Without MPS:", "%s.", penalty(view, plain));
+}
+
 static void recommend(const struct gb_view *view, const struct gb_sweep *sweep, unsigned modes,
                       const char *lead)
 {
@@ -157,11 +177,8 @@ static void recommend(const struct gb_view *view, const struct gb_sweep *sweep, 
             way, gain, slowdown, programming_hint(view, best), outlook(view, sweep, best));
         write_setup(view, best);
     } else if (gb_loses(best->gain)) {
-        gb_page_say(
-            view->page, GB_TONE_WARNING, lead,
-            "run the jobs one after another. Running %s has a penalty of %.*f%% in total throughput, and "
-            "each job takes %.2fx as long as alone.",
-            way, gain > 0.9, 100 * (1 - gain), slowdown);
+        gb_page_say(view->page, GB_TONE_WARNING, lead, "run the jobs one after another: %s.",
+                    penalty(view, best));
     } else {
         gb_page_say(
             view->page, GB_TONE_STRONG, lead,
@@ -169,6 +186,7 @@ static void recommend(const struct gb_view *view, const struct gb_sweep *sweep, 
             "is within the noise of %.1f%%, and each job takes %.2fx as long as alone.",
             way, gain, 100 * gb_noise(best->gain), slowdown);
     }
+    write_plain_penalty(view, sweep, best);
 }
 
 static bool is_gpu_without_mps(const struct gb_sweep *sweep)
@@ -197,11 +215,13 @@ static void write_refusal(const struct gb_view *view, const struct gb_sweep *swe
 static void write_gaps(const struct gb_view *view, const struct gb_sweep *sweep)
 {
     char gaps[4 * GB_PAGE_WIDTH] = "";
-    bool has_intervals = true, tried_mps = false;
+    bool has_intervals = true, tried_mps = false, blinded = false;
     for (size_t i = 0; i < sweep->count; i++) {
         const struct gb_point *point = &sweep->points[i];
         const struct gb_record *worst = gb_worst(point->rows);
         tried_mps = tried_mps || point->mode == GB_MODE_MPS;
+        blinded = blinded ||
+                  (point->gain.margin > blinding_noise && !gb_gains(point->gain) && !gb_loses(point->gain));
         if (!isnan(point->gain.value))
             has_intervals = has_intervals && !isnan(point->gain.margin);
         else if (gb_where(view->pool, point->rows, gb_is_refused).count == 0)
@@ -213,7 +233,11 @@ static void write_gaps(const struct gb_view *view, const struct gb_sweep *sweep)
     if (!tried_mps && is_gpu_without_mps(sweep))
         gb_page_say(view->page, GB_TONE_PLAIN, "",
                     "MPS, which lets separate programs really overlap, was not tried: add --sharing all.");
-    if (!has_intervals)
+    if (blinded)
+        gb_page_say(view->page, GB_TONE_WARNING, "Noisy:",
+                    "a real difference could hide in this much noise. Measure again on a quiet machine, with "
+                    "--repeat 5.");
+    else if (!has_intervals)
         gb_page_say(view->page, GB_TONE_PLAIN, "",
                     "One round does not show the noise, so it is assumed. To measure it, add --repeat 3.");
 }

@@ -139,9 +139,11 @@ const char *gb_device_name(const struct gb_view *view, const struct gb_record *r
 const char *gb_model_name(const struct gb_view *view, const struct gb_record *row)
 {
     const char *model = row->device_name;
-    if (gb_is_cpu(row) && strncmp(model, "CPU", 3) != 0)
-        return *model ? gb_pool_text(view->pool, "CPU core (%s)", model) : "CPU core";
-    return *model ? model : "GPU";
+    if (!gb_is_cpu(row))
+        return *model ? model : "GPU";
+    if (strncmp(model, "CPU ", strlen("CPU ")) == 0)
+        model += strlen("CPU ");
+    return *model ? gb_pool_text(view->pool, "CPU core (%s)", model) : "CPU core";
 }
 
 const char *gb_mode_name(const struct gb_view *view, const struct gb_record *row)

@@ -37,5 +37,5 @@ set ylabel y_name
 set border 3 linecolor rgb "#555555"
 set tics nomirror out scale 0.5 textcolor rgb "#222222"
 set grid ytics linetype 1 linecolor rgb "#e4e4e4"
-set key below Left reverse samplen 3
+set key below Left reverse samplen 3 height 1
 set errorbars 0.8

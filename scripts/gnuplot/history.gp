@@ -7,7 +7,8 @@ set xrange [0.5:reference + 0.5]
 set yrange [0:top]
 set xtics () rotate by 30 right
 
-plot for [i = 1:series - 1] data index i using 1:2:3:4 with yerrorbars linestyle style(i) pointtype 0 notitle, \
+plot for [i = 1:series - 1] data index i using 1:(valid(3) ? $2 : NaN):3:4 with yerrorbars linestyle style(i) \
+         pointtype 0 notitle, \
      for [i = 1:series - 1] data index i using 1:2:xtic(5) with linespoints linestyle style(i) title columnhead(1), \
      data index series using ($1 - 0.5):(0):(0):(top) with vectors nohead linestyle guide title columnhead(1), \
      data index series using ($1 - 0.5):(0):5 with labels left rotate by 90 offset 1.2, 0.6 notitle

@@ -9,11 +9,12 @@ set ytics scale 0
 unset grid
 unset key
 unset border
+set rmargin 6
 
 # White is an even split, which is what taking turns costs.
 set palette defined (0 "#56b4e9", 1 "#f7f7f7", 2 "#f2b36f", 3 "#e07b39")
 set cbrange [0:3]
-set cbtics ("1x" 0, "2x" 1, "4x" 2, "8x or more" 3)
+set cbtics ("1x" 0, "2x" 1, "4x" 2, "8x+" 3)
 set cblabel "time against running alone"
 set style fill solid 1 border linecolor rgb "white"
 doublings(slowdown) = slowdown < 1 ? 0 : slowdown > 8 ? 3 : log(slowdown) / log(2)
@@ -22,4 +23,4 @@ plot data index 1 using (1):1:ytic(5) with points pointsize 0, \
      data index 2 using 1:6:(0.5):(0.5):(doublings($2)) with boxxyerror linewidth 2 linecolor palette, \
      data index 2 using 1:6:(valid(2) ? sprintf("%.2fx", $2) : strcol(5)) with labels offset 0, 0.4, \
      data index 2 using 1:6:(valid(3) ? sprintf("±%.2f", ($4 - $3) / 2) : "") with labels offset 0, -0.6 \
-         font ",9" textcolor rgb "#444444"
+         font (format eq "png" ? ",9" : ",12") textcolor rgb "#444444"

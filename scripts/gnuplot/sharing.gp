@@ -10,6 +10,7 @@ set y2tics nomirror format "%gx"
 set y2label "against running them in turn"
 set border 11
 
-plot for [i = 1:series] data index i using 1:2:3:4 with yerrorbars linestyle style(i) pointtype 0 notitle, \
+plot for [i = 1:series] data index i using 1:(valid(3) ? $2 : NaN):3:4 with yerrorbars linestyle style(i) \
+         pointtype 0 notitle, \
      for [i = 1:series] data index i using 1:2:xtic(5) with linespoints linestyle style(i) title columnhead(1), \
      reference with lines linestyle guide title "in turn"

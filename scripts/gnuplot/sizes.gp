@@ -1,12 +1,16 @@
 # Bandwidth against the size of an array.
 
+stats data index 1:series using 1:2 nooutput
 set logscale x 2
 set logscale y
-set autoscale xfix
-set format x "%.0b %BB"
+set xrange [STATS_min_x / 1.3:STATS_max_x * 1.3]
 set format y "%g"
-set xtics 4
-unset mxtics
+set xtics ()
+step = STATS_max_x / STATS_min_x > 1000 ? 2 : 1
+do for [power = 10:48:step] {
+    set xtics add (sprintf("%d %s", 2 ** (power % 10), word("KiB MiB GiB TiB", power / 10)) 2.0 ** power)
+}
 
-plot for [i = 1:series] data index i using 1:2:3:4 with yerrorbars linestyle style(i) pointtype 0 notitle, \
+plot for [i = 1:series] data index i using 1:(valid(3) ? $2 : NaN):3:4 with yerrorbars linestyle style(i) \
+         pointtype 0 notitle, \
      for [i = 1:series] data index i using 1:2 with linespoints linestyle style(i) title columnhead(1)

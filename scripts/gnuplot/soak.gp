@@ -13,7 +13,7 @@ set key at screen 0.99, 0.92 right top vertical
 unset title
 unset xlabel
 if (panels == 1) { set xlabel x_name }
-set multiplot layout panels, 1 title heading margins 0.1, 0.78, 0.24 - 0.05 * panels, 0.92 spacing 0, 0.07
+set multiplot layout panels, 1 title heading margins 0.1, 0.82, 0.24 - 0.05 * panels, 0.92 spacing 0, 0.07
 
 plot for [i = 1:series] data index i using 1:3:4 with filledcurves linestyle style(i) \
          fillstyle transparent solid 0.25 noborder notitle, \

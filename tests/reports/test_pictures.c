@@ -101,7 +101,9 @@ static void draws_every_kind_of_figure(void **state)
     assert_draws("soak-md-atoms-32000", "SM clock (MHz)");
     assert_draws("sizes-example-gpu-80gb", ">op=h2d<");
     assert_draws("history-bisect-n-2048", ">590.20<");
-    assert_draws("cards-gemm", ">700 (80%)<");
+    assert_draws("cards-bandwidth", ">2975<");
+    assert_draws("sizes-example-gpu-80gb", ">1 MiB<");
+    assert_draws("cards-gemm", ">700 (80% of limit)<");
     assert_contains(shell("cat plots/sharing-md-atoms-32000.dat").out,
                     "\"MPS\"\n1\t400\tNaN\tNaN\t\"1\"\tNaN\tNaN\n2\t680\t");
 
@@ -175,7 +177,8 @@ static void reports_verdicts_first_and_needs_no_network(void **state)
     assert_int_equal(occurrences(page, " src=\"data:image/svg+xml,"), 8);
     assert_int_equal(occurrences(page, " src="), 8);
     assert_int_equal(occurrences(page, " href=\""), occurrences(page, " href=\"#"));
-    const char *parts[] = {"Separate programs:", "<img", "vs alone", "PCI address", "</html>"};
+    const char *parts[] = {"Separate programs:", "6 runs of cases alone", "<img",
+                           "vs alone",           "PCI address",           "</html>"};
     for (size_t i = 0; i < GB_COUNT_OF(parts); i++) {
         assert_contains(page, parts[i]);
         page = strstr(page, parts[i]);

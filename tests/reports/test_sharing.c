@@ -29,6 +29,7 @@ static void separates_programs_from_threads(void **state)
                     "them in turn, and each job takes 1.60x as long as alone. More at once gained nothing");
     assert_contains(text, "nvidia-cuda-mps-control -d for i in $(seq 4); do");
     assert_contains(text, "Inside one program: run 8 at once in green contexts");
+    assert_contains(text, "Without MPS: running 2 at once as plain processes has a penalty of 33%");
     assert_contains(text, "16 SMs each");
     assert_contains(text, "still rising: try --oversubscribe 8,16");
     assert_contains(text, "alone 1.00x 1.00x 10.0 min 6.00 ms 1.50 J");
@@ -44,7 +45,7 @@ static void states_the_penalty(void **state)
     add_shared("processes", 2, solo, 0.89);
     const char *text = shown();
     assert_contains(text,
-                    "Separate programs: run the jobs one after another. Running 2 at once as plain "
+                    "Separate programs: run the jobs one after another: running 2 at once as plain "
                     "processes has a penalty of 11% in total throughput, and each job takes 2.25x as long");
     assert_contains(text, "Inside one program: no difference");
     assert_contains(text, "MPS, which lets separate programs really overlap, was not tried");
@@ -84,6 +85,17 @@ static void counts_every_source_of_noise(void **state)
         assert_contains(shown(),
                         cases[i].gains ? "programs: run 2 at once under MPS" : "programs: no difference");
     }
+}
+
+static void shows_the_reference_and_owns_up_to_its_drift(void **state)
+{
+    (void)state;
+    add_solo(solo);
+    add_shared("mps", 2, solo, 1.1);
+    add_solo(1.3 * solo);
+    const char *text = shown();
+    assert_contains(text, "alone 400 M atom-steps/s 30.0%");
+    assert_contains(text, "Noisy: a real difference could hide");
 }
 
 static void reports_an_exclusive_card_as_a_finding(void **state)
@@ -173,6 +185,7 @@ int main(void)
         invented_test(states_the_penalty),
         invented_test(prefers_the_simpler_of_equal_modes),
         invented_test(counts_every_source_of_noise),
+        invented_test(shows_the_reference_and_owns_up_to_its_drift),
         invented_test(reports_an_exclusive_card_as_a_finding),
         invented_test(never_recommends_a_trial_that_went_wrong_once),
         invented_test(times_a_command_by_its_own_length),

@@ -44,7 +44,7 @@ static void prints_a_compact_table(void **state)
         "bandwidth: memory=pinned\n"
         "bisect: type=fp32; gerschgorin=-2.8,2.9\n"
         "\n"
-        "OK: every result that is shown was checked and is right.\n");
+        "Checked: every answer that was computed is right.\n");
 }
 
 static void keeps_within_a_page(void **state)
@@ -75,7 +75,7 @@ static void says_each_failure_and_warning_once(void **state)
     assert_int_equal(occurrences(text, "unsettled"), 1);
     assert_contains(text, "Warning: another process used the card (gpu1)");
     assert_int_equal(occurrences(text, "another tenant failed"), 0);
-    assert_int_equal(occurrences(text, "OK:"), 0);
+    assert_int_equal(occurrences(text, "Checked:"), 0);
 }
 
 static void labels_cpu_devices(void **state)

@@ -1,0 +1,81 @@
+#!/usr/bin/env bash
+# Measures the figures of docs/performance.md on GPU 0, and writes the records of results/reference/.
+#
+#     reference.sh FOLDER PREFIX [PART...]
+#
+# gpubench and the test programs bare_copy and bare_gemm must be on PATH; the part `outside` needs PyTorch.
+set -euo pipefail
+folder=$1 prefix=$2
+shift 2
+here=$(dirname "$0")
+
+# Runs gpubench into a named file, and says how long that took.
+record() {
+    local name=$1 start=$EPOCHREALTIME
+    shift
+    echo "\$ gpubench $*"
+    gpubench --csv "$folder/$prefix-$name.csv" "$@"
+    awk -v start="$start" -v end="$EPOCHREALTIME" 'BEGIN { printf "(%.2f s from start to exit)\n\n", end - start }'
+}
+
+part_kernels() {
+    record suite
+    record kernels --kernel bisect --set tol=1e-6 --set n=2048,16384
+    record kernels --kernel bisect --set tol=0 --set type=fp64 --set n=16384
+    record kernels --kernel bandwidth --set op=triad,copy,dot --set bytes=2GiB
+    record kernels --kernel mcubes --set n=256,512,1104
+    record kernels --kernel md --set atoms=32000,1048576,10485760
+    record kernels --kernel md --set type=fp64
+}
+
+part_bare() {
+    local op type
+    for op in h2d d2h; do
+        record kernels --kernel bandwidth --set op=$op
+        bare_copy $op 1GiB 200ms 500ms
+    done
+    for type in bf16 fp16 tf32 fp32 fp64 fp8; do
+        record kernels --kernel gemm --set type=$type --warmup 2s --duration 2s
+        bare_gemm $type 8192 2s 2s
+    done
+}
+
+part_sharing() {
+    local mode
+    record bisect-oversubscribe --devices all --kernel bisect --oversubscribe 2
+    record md-small-sweep --kernel md --set atoms=32000 --oversubscribe 2,4 --sharing all --repeat 5
+    record md-large-sweep --kernel md --oversubscribe 2,4 --sharing all
+    for mode in processes mps; do
+        echo "stopwatch, 4 x $mode, iterations a second:"
+        "$here/stopwatch.sh" $mode 4 2000 --devices 0 --kernel md --set atoms=32000
+    done
+}
+
+part_interference() {
+    record interference --kernel all --against all --sharing all --warmup 400ms --duration 600ms
+}
+
+part_outside() {
+    record pytorch-sweep --oversubscribe 2,4 --sharing all --metric 'steps/s ([0-9.]+)' --metric-unit steps/s \
+        -- python3 -c '
+import time, torch
+net = torch.nn.Sequential(torch.nn.Linear(1024, 1024), torch.nn.ReLU(), torch.nn.Linear(1024, 1)).cuda()
+x = torch.randn(256, 1024, device="cuda")
+start = time.time()
+for _ in range(6000):
+    net.zero_grad()
+    loss = net(x).square().mean()
+    loss.backward()
+    loss.item()
+print("steps/s", 6000 / (time.time() - start))'
+}
+
+part_soak() {
+    record soak --soak 60s
+}
+
+mkdir -p "$folder"
+(($#)) || set -- kernels bare sharing interference outside soak
+for part in "$@"; do
+    "part_$part"
+done

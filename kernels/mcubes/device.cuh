@@ -1,0 +1,47 @@
+/* What the stages' device code shares. */
+#ifndef GB_KERNELS_MCUBES_DEVICE_CUH
+#define GB_KERNELS_MCUBES_DEVICE_CUH
+
+#include "kernels/mcubes/stages.h"
+
+constexpr unsigned warp_lanes = 32, all_lanes = ~0U;
+
+constexpr unsigned divide_up(size_t items, size_t each)
+{
+    return unsigned((items + each - 1) / each);
+}
+
+/* For kernels that loop over their items: as many blocks as the job's share of the card holds at once. */
+inline unsigned resident_blocks(const gb_job *job, unsigned block_threads)
+{
+    return divide_up(size_t(job->traits.sms) * job->traits.threads_per_sm, block_threads);
+}
+
+__device__ inline uint32_t divide(uint32_t number, gb_mc_divisor divisor)
+{
+    return uint32_t(uint64_t(number) * divisor.factor >> divisor.shift);
+}
+
+/* The coordinates of a word's first voxel. */
+__device__ inline void locate(const gb_mc_plan &plan, uint32_t word, int at[3])
+{
+    const uint32_t row = divide(word, plan.by_row_words);
+    at[2] = divide(row, plan.by_plane_rows);
+    at[1] = row - at[2] * plan.volume.size[1];
+    at[0] = word * GB_MC_WORD_VOXELS - row * plan.volume.pitch;
+}
+
+/* The sum over this lane and those before it. */
+template <typename Number>
+__device__ inline Number running_sum(Number value)
+{
+#pragma unroll
+    for (unsigned distance = 1; distance < warp_lanes; distance *= 2) {
+        const Number earlier = __shfl_up_sync(all_lanes, value, distance);
+        if (threadIdx.x % warp_lanes >= distance)
+            value += earlier;
+    }
+    return value;
+}
+
+#endif

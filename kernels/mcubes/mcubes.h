@@ -1,0 +1,61 @@
+/* What the host files of the marching cubes kernel share. */
+#ifndef GB_KERNELS_MCUBES_MCUBES_H
+#define GB_KERNELS_MCUBES_MCUBES_H
+
+#include "kernels/kernel.h"
+#include "kernels/mcubes/audit.h"
+#include "kernels/mcubes/table.h"
+
+enum gb_mc_param {
+    GB_MC_PARAM_N,
+    GB_MC_PARAM_FIELD,
+    GB_MC_PARAM_ISO,
+    GB_MC_PARAM_VOXEL,
+    GB_MC_PARAM_DIMS,
+    GB_MC_PARAM_COUNT,
+};
+
+/* Leaves room in fp32 for differences of differences. */
+#define GB_MC_MAX_VALUE 1e30
+
+/* A job's `shared`. */
+struct gb_mc_problem {
+    struct gb_mc_volume source; /* on the host */
+    struct gb_mc_volume volume; /* its voxels, stored in device memory by setup */
+    struct gb_mc_mesh mesh;
+    struct gb_mc_outline outlines[GB_MC_CASES];
+    struct gb_mc_audit audit; /* of the whole mesh, by fetch */
+};
+
+extern const struct gb_kernel gb_mcubes_kernel;
+extern const struct gb_backend gb_mcubes_cpu, gb_mcubes_cuda;
+
+/* params.c */
+extern const struct gb_param gb_mc_params[GB_MC_PARAM_COUNT];
+int gb_mc_resolve(struct gb_case *spec, struct gb_error *err);
+/* The volume of a resolved case, without its seed and data. */
+struct gb_mc_volume gb_mc_describe(const struct gb_case *spec);
+
+/* raw.c: files of little-endian voxels. Failures have GB_CAUSE_USAGE. */
+/* Refuses a file that does not hold exactly this volume. */
+int gb_mc_raw_match(const struct gb_case *spec, struct gb_error *err);
+/* Finds the least and the greatest value, and refuses one that is NaN or beyond GB_MC_MAX_VALUE. */
+int gb_mc_raw_range(const struct gb_case *spec, float range[2], struct gb_error *err);
+/* Reads into zeroed memory, in the stored layout. */
+int gb_mc_raw_read(const struct gb_case *spec, void *voxels, struct gb_error *err);
+
+/* buffers.c: the part of setup that is the same for both backends. */
+/* Allocates the volume and the counts, and uploads a file's voxels. A built-in field is left to the backend.
+ */
+void *gb_mc_alloc_volume(struct gb_job *job, struct gb_error *err);
+/* Once the backend has counted: allocates a mesh of just that size, and declares the outputs. */
+int gb_mc_alloc_mesh(struct gb_job *job, struct gb_error *err);
+
+/* check.c */
+struct gb_mc_outline gb_mc_outline_of(unsigned inside);
+int gb_mc_check(struct gb_job *job, struct gb_error *err);
+
+/* ply.c */
+int gb_mc_save(struct gb_job *job, FILE *stream, struct gb_error *err);
+
+#endif

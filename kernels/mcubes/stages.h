@@ -1,0 +1,74 @@
+/* The stages of the CUDA version. Each function enqueues on the job's stream and returns a cudaError_t. */
+#ifndef GB_KERNELS_MCUBES_STAGES_H
+#define GB_KERNELS_MCUBES_STAGES_H
+
+#include "kernels/kernel.h"
+#include "kernels/mcubes/audit.h"
+#include "kernels/mcubes/table.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    /* Words are counted in sections small enough that a section's vertices and triangles each fit 16 bits. */
+    GB_MC_SECTION_WORDS = 256,
+    /* From one of a warp's eight lines of crossings to the next: a word a lane, and two to spread the banks.
+     */
+    GB_MC_LINE_PITCH = 34,
+};
+
+/* Divides numbers below 2^31 as (number * factor) >> shift. */
+struct gb_mc_divisor {
+    uint32_t factor, shift;
+};
+
+struct gb_mc_start {
+    uint32_t vertex, triangle;
+};
+
+/*
+ * A case for the emit stage. Each triangle is four 16-bit fields. The first three are its edges, as bit
+ * positions in the lines of crossings, for a cell at position 0. The fourth is the case's number of
+ * triangles.
+ */
+struct gb_mc_packed_case {
+    uint16_t triangles[GB_MC_MAX_TRIANGLES + 1][4]; /* one spare, for 16-byte loads */
+};
+
+/* All pointers are to device memory. */
+struct gb_mc_plan {
+    struct gb_mc_volume volume;
+    struct gb_mc_mesh mesh;
+    uint32_t words, sections;
+    struct gb_mc_divisor by_row_words, by_plane_rows;
+    float margin;
+    const struct gb_mc_packed_case *cases;
+
+    uint32_t *signs;
+    /* For each word, within its section. Low half: vertices up to and including its own. High: triangles
+     * before. */
+    uint32_t *offsets;
+    uint32_t *section_counts; /* in the same halves */
+    struct gb_mc_start *section_starts;
+};
+
+/* The line that holds a row's edges along an axis: four lines for x, then two for y and two for z. */
+GB_ANYWHERE int gb_mc_line(int row, int axis)
+{
+    return axis == 0 ? row : axis == 1 ? 4 + row / 2 : 6 + row;
+}
+
+int gb_mc_enqueue_fill(const struct gb_job *job, const struct gb_mc_volume *source, void *voxels);
+int gb_mc_enqueue_classify(const struct gb_job *job, const struct gb_mc_plan *plan);
+/* Counts and scans. */
+int gb_mc_enqueue_count(const struct gb_job *job, const struct gb_mc_plan *plan);
+int gb_mc_enqueue_emit(const struct gb_job *job, const struct gb_mc_plan *plan);
+int gb_mc_enqueue_audit(const struct gb_job *job, const struct gb_mc_plan *plan,
+                        const struct gb_mc_outline *outlines, struct gb_mc_audit *audit);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

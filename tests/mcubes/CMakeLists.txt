@@ -1,0 +1,3 @@
+gb_add_test(mcubes_table SOURCES test_table.c)
+gb_add_test(mcubes_params SOURCES test_params.c)
+gb_add_test(mcubes SOURCES test_mcubes.c test_faults.c test_files.c host_mesh.c ON cpu gpu)

@@ -1,11 +1,15 @@
 #include "bench/baseline.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "bench/baseline_gate.h"
-#include "bench/options.h"
+#include "bench/plan.h"
 #include "bench/run.h"
+#include "common/file.h"
 #include "common/text.h"
+#include "harness/signals.h"
+#include "results/escape.h"
 
 enum {
     MAX_PLANS = 256,
@@ -46,17 +50,34 @@ static int refuse_other_cases(const struct gb_config *config, struct gb_error *e
     return 0;
 }
 
-static int protect_baseline(const struct gb_config *config, struct gb_error *err)
+static int probe_output(const char *path, struct gb_error *err)
 {
-    const char *const outputs[][2] = {{"--csv", config->csv ? config->csv : "gpubench-results/run.csv"},
-                                      {"--json", config->json},
+    struct gb_draft draft;
+    struct stat file;
+    if (!path || (stat(path, &file) == 0 && S_ISFIFO(file.st_mode)))
+        return 0;
+    int status = gb_draft_open(&draft, path, err);
+    gb_draft_discard(&draft);
+    return status;
+}
+
+/* Before anything is measured: no output may change the baseline, and the gate's own must be writable. */
+static int check_outputs(const struct gb_config *config, struct gb_error *err)
+{
+    struct gb_journal journal;
+    gb_journal_init(&journal, -1);
+    char csv[GB_PATH_SIZE], json[GB_PATH_SIZE];
+    gb_journal_expand(&journal, config->csv ? config->csv : GB_RESULTS_FOLDER "/RUN.csv", csv);
+    gb_journal_expand(&journal, config->json ? config->json : "-", json);
+    const char *const outputs[][2] = {{config->csv ? "--csv" : "the default --csv", csv},
+                                      {"--json", json},
                                       {"--save", config->save},
                                       {"--markdown", config->markdown},
                                       {"--junit", config->junit}};
     for (size_t i = 0; i < GB_COUNT_OF(outputs); i++)
         if (gb_gate_protect(config->baseline, outputs[i][0], outputs[i][1], err) < 0)
             return -1;
-    return 0;
+    return probe_output(config->markdown, err) < 0 ? -1 : probe_output(config->junit, err);
 }
 
 /* `planned` points into `words`. The program always comes from the user, never from the file. */
@@ -135,6 +156,9 @@ static int find_plans(struct rerun *rerun, bool any_model, struct gb_error *err)
         struct gb_config planned;
         if (configure(config, &rerun->plans[i], words, &planned, err) < 0)
             return -1;
+        /* Only the plans that will run need their input here. */
+        if ((!any_model || config->across_models) && gb_plan_validate(&planned, err) < 0)
+            return gb_fail(err, err->cause, "cannot rerun %s: %s", config->baseline, err->message);
         uses_command |= rerun->plans[i].runs_command;
         uses_input |= planned.input != NULL;
     }
@@ -144,9 +168,21 @@ static int find_plans(struct rerun *rerun, bool any_model, struct gb_error *err)
     return 0;
 }
 
-static bool was_stopped(const struct rerun *rerun)
+static int list_trials(const struct gb_run *run, const struct gb_config *planned, struct gb_error *err)
 {
-    return rerun->run.status >= GB_EXIT_SIGNAL;
+    struct gb_plan plan;
+    int status = gb_plan_make(&plan, planned, &run->selection, err);
+    if (status == 0) {
+        gb_put_terminal(stdout, *plan.text ? plan.text : "the standard suite");
+        putchar('\n');
+    }
+    for (int i = 0; status == 0 && i < plan.count; i++) {
+        char doing[160];
+        gb_step_describe(&plan, &plan.steps[i], &run->selection, doing, sizeof doing);
+        printf("%4d  %s\n", i + 1, doing);
+    }
+    gb_plan_free(&plan);
+    return status;
 }
 
 /* `rounds` is 0 for as many as the plan has. A soak is its own repetition, so it gets no more. */
@@ -156,9 +192,11 @@ static int measure(struct rerun *rerun, const struct plan *plan, int rounds, str
     struct gb_config planned;
     if (configure(rerun->config, plan, words, &planned, err) < 0)
         return -1;
-    if (was_stopped(rerun) || (rounds && planned.soak_s > 0))
+    if (gb_stop_signal() || (rounds && planned.soak_s > 0))
         return 0;
     planned.repeat = rounds ? rounds : planned.repeat;
+    if (planned.dry_run)
+        return list_trials(&rerun->run, &planned, err);
     return gb_run_measure(&rerun->run, &planned, err);
 }
 
@@ -190,7 +228,7 @@ static int measure_all(struct rerun *rerun, struct gb_error *err)
             return -1;
         rerun->plans[i].end_row = rerun->run.records.count;
     }
-    size_t suspects = was_stopped(rerun) ? 0 : find_suspects(rerun);
+    size_t suspects = gb_stop_signal() ? 0 : find_suspects(rerun);
     if (suspects == 0)
         return 0;
     if (!rerun->config->quiet)
@@ -217,10 +255,16 @@ static int run_and_gate(struct rerun *rerun, struct gb_error *err)
     rerun->gate.rerun = true;
     if (strcasecmp(config->devices, "all") != 0 && strcasecmp(config->devices, "auto") != 0)
         rerun->gate.chosen_devices = run->selection.count;
-    if (measure_all(rerun, err) < 0)
-        return -1;
-    int status = gb_run_finish(run, config, err);
-    if (status < 0 || status >= GB_EXIT_SIGNAL || config->dry_run)
+    int status = measure_all(rerun, err);
+    if (config->dry_run || (status < 0 && run->records.count == 0))
+        return status;
+    /* What was measured before a failure is still gated, and a graver status still wins. */
+    if (status < 0) {
+        gb_notice("%s", err->message);
+        run->status = (int)gb_exit_for(err->cause) > run->status ? (int)gb_exit_for(err->cause) : run->status;
+    }
+    status = gb_run_finish(run, config, err);
+    if (status < 0 || status >= GB_EXIT_SIGNAL)
         return status;
     int verdict = gb_gate_conclude(&rerun->gate, config, err);
     if (verdict < 0 && status > GB_EXIT_USAGE) {
@@ -235,7 +279,7 @@ int gb_baseline_command(const struct gb_config *config, struct gb_error *err)
     struct gb_records base = {0};
     struct rerun rerun = {.config = config, .gate = gb_gate_for(config)};
     int status = -1;
-    if (refuse_other_cases(config, err) == 0 && protect_baseline(config, err) == 0 &&
+    if (refuse_other_cases(config, err) == 0 && check_outputs(config, err) == 0 &&
         gb_side_read(&rerun.gate.base, config->baseline, &base, err) == 0 &&
         find_plans(&rerun, true, err) == 0) {
         status = run_and_gate(&rerun, err);

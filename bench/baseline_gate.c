@@ -42,8 +42,8 @@ int gb_gate_protect(const char *operand, const char *option, const char *path, s
     bool is_csv = extension && strcasecmp(extension, ".csv") == 0;
     if (is_same_file(records, path) || (is_csv && is_same_file(records, dirname(output))))
         return gb_fail(err, GB_CAUSE_USAGE,
-                       "%s %s would change %s, which is being compared; give %s another place", option, path,
-                       records, option);
+                       "%s %s would change %s, which is being compared; write it elsewhere", option, path,
+                       records);
     return 0;
 }
 

@@ -122,6 +122,38 @@ static void noise_that_could_hide_a_loss_is_not_called_same(void **state)
                      GB_FINDING_INCONCLUSIVE);
 }
 
+/* The first round lost 30%; the three after it lost `again`. */
+static enum gb_finding finding_after_retest(double again)
+{
+    struct gb_records base = {0}, now = {0};
+    struct gb_record row = made_up_row();
+    add_rounds(&base, row, 5, 0.002);
+    row.throughput = 700;
+    add_rounds(&now, row, 1, 0);
+    row.throughput = 1000 * (1 - again);
+    add_rounds(&now, row, 3, 0.002);
+    struct gb_gate gate = {.base = {"base", &base},
+                           .now = {"new", &now},
+                           .canonical = as_written,
+                           .threshold_pct = 3,
+                           .retest_row = 1};
+    struct gb_comparison comparison;
+    struct gb_error err;
+    rig_assert_ok(gb_compare(&gate, &comparison, &err), &err);
+    assert_true(comparison.pairs->retested);
+    enum gb_finding finding = comparison.pairs->judged.finding;
+    gb_comparison_free(&comparison);
+    gb_records_free(&base);
+    gb_records_free(&now);
+    return finding;
+}
+
+static void a_retest_alone_decides_a_suspect(void **state)
+{
+    assert_int_equal(finding_after_retest(0), GB_FINDING_SAME);
+    assert_int_equal(finding_after_retest(0.05), GB_FINDING_SLOWER);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -132,6 +164,7 @@ int main(void)
         cmocka_unit_test(a_large_loss_fails_however_few_the_rounds),
         cmocka_unit_test(welch_matches_a_worked_example),
         cmocka_unit_test(noise_that_could_hide_a_loss_is_not_called_same),
+        cmocka_unit_test(a_retest_alone_decides_a_suspect),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,16 +11,17 @@ function(gb_generate role file destination)
 endfunction()
 
 gb_generate(manual gpubench.1 ${CMAKE_INSTALL_MANDIR}/man1)
-gb_generate(completion gpubench ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+gb_generate(completion gpubench.bash ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 
-# An installed program finds its libraries where the build did, or beside itself. RPATH, unlike RUNPATH, also
-# serves the libraries that those need.
-option(CMAKE_INSTALL_RPATH_USE_LINK_PATH "Remember the folders of libraries from modules or conda" ON)
+# A program finds its libraries beside itself, or where the build did. RPATH, unlike RUNPATH, also serves the
+# libraries that those need. It is final from the start, since CMake would pad a provisional one with empty
+# entries, which mean the current folder.
 set(private_libraries lib/gpubench)
+set(private_rpath "$ORIGIN/../${private_libraries}")
 foreach(program IN ITEMS gpubench gpubench-mpi)
   if(TARGET ${program})
-    set_target_properties(${program} PROPERTIES INSTALL_RPATH "$ORIGIN/../${private_libraries}"
-      INSTALL_RPATH_USE_LINK_PATH ${CMAKE_INSTALL_RPATH_USE_LINK_PATH})
+    set_target_properties(${program} PROPERTIES
+      INSTALL_RPATH ${private_rpath} INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
     target_link_options(${program} PRIVATE LINKER:--disable-new-dtags LINKER:--as-needed)
   endif()
 endforeach()
@@ -34,9 +35,12 @@ install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program OP
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
 install(DIRECTORY results/reference DESTINATION ${CMAKE_INSTALL_DATADIR}/gpubench COMPONENT program OPTIONAL)
 
-# Only the packages carry libraries: everything that gpubench links, but for glibc.
+# Only the packages carry libraries: everything that gpubench links, but for glibc. They forget the folders
+# of the machine that built them.
 install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${private_libraries} COMPONENT libraries EXCLUDE_FROM_ALL
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so")
+install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_BINDIR}/gpubench\"
+  NEW_RPATH [[${private_rpath}]])" COMPONENT libraries EXCLUDE_FROM_ALL)
 set(GB_PACKAGE_LICENCES "" CACHE PATH "A folder with the licences of the libraries that packages carry")
 if(GB_PACKAGE_LICENCES)
   install(DIRECTORY ${GB_PACKAGE_LICENCES}/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences

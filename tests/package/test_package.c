@@ -21,8 +21,9 @@ static void assert_works(const char *prefix)
                       prefix),
                 0);
     assert_contains(shell("cat '%s/share/man/man1/gpubench.1'", prefix).out, "oversubscribe");
-    assert_contains(shell(". '%s/share/bash-completion/completions/gpubench' && complete -p", prefix).out,
-                    "gpubench");
+    assert_contains(
+        shell(". '%s/share/bash-completion/completions/gpubench.bash' && complete -p", prefix).out,
+        "gpubench");
     assert_exit(shell("test -s '%s/share/doc/gpubench/LICENSE'", prefix), 0);
     if (shell("command -v gnuplot").status != 0)
         skip();

@@ -24,6 +24,8 @@ static int load(struct gb_topology *topology, bool with_pci)
     hwloc_topology_t hwloc = topology->hwloc;
     /* The x86 back end visits every core, ours or not. OS devices stay off: their plug-ins start CUDA. */
     hwloc_topology_set_components(hwloc, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+    /* This plug-in leaks and is slow, and the Linux back end finds the same PCI devices. */
+    hwloc_topology_set_components(hwloc, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "pci");
     hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
     hwloc_topology_set_cache_types_filter(hwloc, HWLOC_TYPE_FILTER_KEEP_NONE);
     if (with_pci)

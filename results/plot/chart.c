@@ -13,13 +13,19 @@ enum {
     NAME_SIZE = 120,
 };
 
-/* In a data file, gnuplot gives a meaning to quotes and backslashes, and to nothing else in a string. */
+/*
+ * gnuplot reads quotes and backslashes in a data file, and "&#" and "\U" as character codes when it draws. A
+ * zero-width space parts the last two.
+ */
 static void put_text(FILE *out, const char *text)
 {
     char printable[TEXT_SIZE];
     fputc('"', out);
-    for (const char *at = gb_printable(printable, sizeof printable, text); *at; at++)
+    for (const char *at = gb_printable(printable, sizeof printable, text); *at; at++) {
         fprintf(out, *at == '"' || *at == '\\' ? "\\%03o" : "%c", *at);
+        if (strncmp(at, "&#", 2) == 0 || strncmp(at, "\\U", 2) == 0)
+            fputs("\u200b", out);
+    }
     fputc('"', out);
 }
 

@@ -37,8 +37,8 @@ static void chart_sweep(struct gb_gallery *gallery, struct gb_rows rows)
     const struct gb_view *view = gallery->view;
     struct gb_sweep sweep = gb_sweep_of(view, rows);
     struct gb_scale scale = gb_scale_for(view, rows);
-    struct gb_rows solos = gb_alike(view->pool, view->solos.sorted, rows.at[0],
-                                    GB_BY_RUN | GB_BY_MODEL | GB_BY_CASE | GB_BY_AFFINITY);
+    struct gb_rows solos =
+        gb_alike(view->pool, view->solos, rows.at[0], GB_BY_RUN | GB_BY_MODEL | GB_BY_CASE | GB_BY_AFFINITY);
     const char *name = gb_case_name(view, rows.at[0]);
     struct gb_chart chart = {
         .script = "sharing",

@@ -99,7 +99,7 @@ static struct gb_estimate card_vs_solo(const struct gb_view *view, struct gb_row
     struct gb_rows sums = gb_where(view->pool, gb_sums(view, card), has_ratio);
     if (sums.count == 0 || gb_is_fault(gb_worst(card)))
         return (struct gb_estimate){NAN, NAN};
-    struct gb_rows solos = gb_lookup(&view->solos, sums.at[0]);
+    struct gb_rows solos = gb_lookup(&view->references, sums.at[0]);
     double own = isnan(interval_margin(sums)) ? interval_margin(card) : interval_margin(sums);
     double within = hypot(own, or_zero(interval_margin(solos)));
     struct gb_estimate ratio = over_rounds(view, sums, GB_COLUMN(vs_solo), within);

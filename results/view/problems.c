@@ -22,19 +22,16 @@ static const char *peer_name(const struct gb_view *view, const struct gb_record 
 /* "gpu0 and gpu1; md atoms=32000; 4 processes". What is true of the whole run is left out. */
 static const char *place_of(const struct gb_view *view, struct gb_rows rows)
 {
-    static const struct {
-        unsigned key;
-        const char *(*name)(const struct gb_view *, const struct gb_record *);
-    } aspects[] = {
-        {GB_BY_CARD | GB_BY_RANK, gb_device_name}, {GB_BY_CASE, gb_case_name}, {GB_BY_TRIAL, gb_trial_name}};
-    struct gb_rows tenants = gb_where(view->pool, view->rows, gb_is_tenant);
-    char place[4 * GB_PAGE_WIDTH] = "";
-    for (size_t i = 0; i < GB_COUNT_OF(aspects); i++) {
-        struct gb_groups groups = gb_group(view->pool, rows, aspects[i].key);
-        const char *names = gb_list_names(view, groups, aspects[i].name);
-        if (*names && (i == 0 || groups.count < gb_group(view->pool, tenants, aspects[i].key).count))
-            gb_append(place, sizeof place, "; ", "%s", names);
-    }
+    struct gb_groups cases = gb_group(view->pool, rows, GB_BY_CASE);
+    struct gb_groups trials = gb_group(view->pool, rows, GB_BY_TRIAL);
+    char place[4 * GB_PAGE_WIDTH];
+    gb_copy_text(place, sizeof place,
+                 gb_list_names(view, gb_group(view->pool, rows, GB_BY_CARD | GB_BY_RANK), gb_device_name));
+    bool has_case = rows.count > 0 && *rows.at[0]->kernel;
+    if (has_case && cases.count < view->case_count)
+        gb_append(place, sizeof place, "; ", "%s", gb_list_names(view, cases, gb_case_name));
+    if (has_case && trials.count < view->trial_count)
+        gb_append(place, sizeof place, "; ", "%s", gb_list_names(view, trials, gb_trial_name));
     if (rows.count > 0 && *rows.at[0]->peer)
         gb_append(place, sizeof place, "; ", "to %s",
                   gb_list_names(view, gb_group(view->pool, rows, GB_BY_PEER), peer_name));
@@ -100,12 +97,10 @@ static bool is_warned(const struct gb_record *row)
 
 static void write_warning(const struct gb_view *view, struct gb_rows warned, const char *warning)
 {
-    struct gb_rows rows = gb_where(view->pool, warned, is_warned);
-    size_t kept = 0;
-    for (size_t i = 0; i < rows.count; i++)
-        if (has_warning(rows.at[i], warning))
-            rows.at[kept++] = rows.at[i];
-    rows.count = kept;
+    struct gb_rows rows = gb_room_for(view->pool, warned.count);
+    for (size_t i = 0; rows.at && i < warned.count; i++)
+        if (has_warning(warned.at[i], warning))
+            rows.at[rows.count++] = warned.at[i];
     gb_page_say(view->page, GB_TONE_WARNING, "Warning:", "%s%s", warning, place_of(view, rows));
 }
 

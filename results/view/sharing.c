@@ -67,8 +67,8 @@ static void add_line(const struct gb_view *view, struct gb_table *table, const s
 
 static void write_best_of_each_mode(const struct gb_view *view, const struct gb_sweep *sweep)
 {
-    struct gb_rows solos = gb_alike(view->pool, view->solos.sorted, sweep->rows.at[0],
-                                    GB_BY_MODEL | GB_BY_CASE | GB_BY_AFFINITY);
+    struct gb_rows solos =
+        gb_alike(view->pool, view->solos, sweep->rows.at[0], GB_BY_MODEL | GB_BY_CASE | GB_BY_AFFINITY);
     struct gb_point alone = {.rows = solos, .jobs = 1, .gain = {1, NAN}};
     double job_s = is_command(sweep->rows.at[0]) ? 1 / gb_throughput(view, solos).value : EXAMPLE_JOB_S;
     struct gb_table table;

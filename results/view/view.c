@@ -23,14 +23,13 @@ static bool has_pair(const char *pairs, const char *pair)
 }
 
 /* The first parameter is never among them, so that every name says something about its case. */
-static const char *find_common_params(struct gb_pool *pool, struct gb_rows kernel)
+static const char *find_common_params(struct gb_pool *pool, struct gb_rows cases)
 {
-    struct gb_groups cases = gb_group(pool, kernel, GB_BY_PARAMS);
     char common[NAME_SIZE] = "", pair[PAIR_SIZE];
-    const char *cursor = strchr(kernel.at[0]->params, ' ');
+    const char *cursor = strchr(cases.at[0]->params, ' ');
     while (gb_next_item(&cursor, ' ', pair, sizeof pair)) {
         size_t i = 0;
-        while (i < cases.count && has_pair(cases.at[i].at[0]->params, pair))
+        while (i < cases.count && has_pair(cases.at[i]->params, pair))
             i++;
         if (*pair && i == cases.count)
             gb_append(common, sizeof common, " ", "%s", pair);
@@ -38,9 +37,12 @@ static const char *find_common_params(struct gb_pool *pool, struct gb_rows kerne
     return gb_pool_text(pool, "%s", common);
 }
 
-static struct gb_index index_common_params(struct gb_pool *pool, struct gb_rows rows)
+static struct gb_index index_common_params(struct gb_pool *pool, struct gb_groups cases)
 {
-    struct gb_groups kernels = gb_group(pool, rows, GB_BY_KERNEL);
+    struct gb_rows firsts = gb_room_for(pool, cases.count);
+    for (; firsts.at && firsts.count < cases.count; firsts.count++)
+        firsts.at[firsts.count] = cases.at[firsts.count].at[0];
+    struct gb_groups kernels = gb_group(pool, firsts, GB_BY_KERNEL);
     struct gb_record *common = gb_pool_take(pool, kernels.count, sizeof *common);
     size_t count = common ? kernels.count : 0;
     for (size_t i = 0; i < count; i++) {
@@ -61,9 +63,13 @@ static bool differ(struct gb_rows rows, unsigned key)
 struct gb_view gb_view_of(struct gb_pool *pool, struct gb_page *page, struct gb_rows rows)
 {
     struct gb_view view = {.pool = pool, .page = page, .rows = rows};
-    struct gb_rows solos = gb_where(pool, gb_experiment(&view, "solo"), gb_is_measured);
-    view.solos = gb_index(pool, solos, GB_BY_RUN | GB_BY_RANK | GB_BY_CARD | GB_BY_CASE | GB_BY_AFFINITY);
-    view.common = index_common_params(pool, rows);
+    view.solos = gb_where(pool, gb_experiment(&view, "solo"), gb_is_measured);
+    view.references =
+        gb_index(pool, view.solos, GB_BY_RUN | GB_BY_RANK | GB_BY_CARD | GB_BY_CASE | GB_BY_AFFINITY);
+    struct gb_groups cases = gb_group(pool, rows, GB_BY_CASE);
+    view.common = index_common_params(pool, cases);
+    view.case_count = cases.count;
+    view.trial_count = gb_group(pool, rows, GB_BY_TRIAL).count;
     view.many_hosts = differ(rows, GB_BY_HOST);
     view.many_affinities = differ(gb_where(pool, rows, gb_is_measured), GB_BY_AFFINITY);
     struct gb_groups hosts = gb_group(pool, rows, GB_BY_HOST);

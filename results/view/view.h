@@ -2,15 +2,17 @@
 #ifndef GB_RESULTS_VIEW_VIEW_H
 #define GB_RESULTS_VIEW_VIEW_H
 
+#include "results/view/groups.h"
 #include "results/view/page.h"
-#include "results/view/rows.h"
 
 struct gb_view {
     struct gb_pool *pool;
     struct gb_page *page; /* NULL where nothing is written */
     struct gb_rows rows;
-    struct gb_index solos;  /* the solo rows that were measured */
-    struct gb_index common; /* a row for each kernel, with the params that its cases have in common */
+    struct gb_rows solos;           /* the solo rows that were measured */
+    struct gb_index references;     /* the same, by the run, card and case whose vs_solo they serve */
+    struct gb_index common;         /* a row for each kernel, with the params that its cases have in common */
+    size_t case_count, trial_count; /* kinds of trial */
     bool many_hosts, many_ranks, many_affinities;
 };
 

@@ -166,6 +166,9 @@ static void keeps_names_as_text(void **state)
     assert_contains(page, "&lt;script&gt;&amp;amp;");
     assert_null(strstr(page, "<script"));
     assert_exit(shell("test -e ran"), 1);
+    assert_exit(
+        shell("sed 's/@m/\\&#x; \\\\U+0001/g' odd.csv >codes.csv && gpubench plot codes.csv -o codes"), 0);
+    assert_contains(shell("cat codes/*.svg").out, "&amp;\u200b#x; \\\u200bU+0001");
 }
 
 static void reports_verdicts_first_and_needs_no_network(void **state)

@@ -147,14 +147,15 @@ static void explain_hidden(const struct gb_machine *machine, struct gb_device *c
             why, GB_CAUSE_UNAVAILABLE,
             "it is in MIG mode, and CUDA sees none of its instances; put one's UUID from `nvidia-smi -L` "
             "in CUDA_VISIBLE_DEVICES");
+    else if (machine->gpu_count == 0) /* its remedy is told once, for the host */
+        gb_describe(why, GB_CAUSE_UNAVAILABLE, "%.*s", (int)strcspn(machine->no_gpu.message, ";"),
+                    machine->no_gpu.message);
     else if (visible)
         gb_describe(why, GB_CAUSE_UNAVAILABLE, "CUDA_VISIBLE_DEVICES='%.200s' leaves it out", visible);
     else if (sees_instance)
         gb_describe(why, GB_CAUSE_UNAVAILABLE,
                     "CUDA hides whole cards while it shows a MIG instance; put this card's UUID in "
                     "CUDA_VISIBLE_DEVICES");
-    else if (machine->gpu_count == 0)
-        gb_describe(why, GB_CAUSE_UNAVAILABLE, "%s", machine->no_gpu.message);
     else
         gb_describe(why, GB_CAUSE_FAULT,
                     "CUDA does not list it, and CUDA_VISIBLE_DEVICES is not set; check the permissions of "

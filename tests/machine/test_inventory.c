@@ -38,6 +38,18 @@ static void readings_follow_the_uuid(void **state)
     gb_machine_free(&machine);
 }
 
+static void a_cuda_that_cannot_start_is_not_blamed_on_the_environment(void **state)
+{
+    (void)state;
+    struct gb_machine machine = empty_machine();
+    setenv("CUDA_VISIBLE_DEVICES", "0", 1);
+    gb_describe(&machine.no_gpu, GB_CAUSE_UNAVAILABLE, "the driver is too old; update it");
+    join(&machine, nvml_card(0));
+    gb_inventory_conclude(&machine);
+    assert_string_equal(machine.hidden[0].refusal.message, "the driver is too old");
+    gb_machine_free(&machine);
+}
+
 static void without_a_uuid_the_whole_address_decides(void **state)
 {
     (void)state;
@@ -154,6 +166,7 @@ int main(void)
         return play_inventory(mishap);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(readings_follow_the_uuid),
+        cmocka_unit_test(a_cuda_that_cannot_start_is_not_blamed_on_the_environment),
         cmocka_unit_test(without_a_uuid_the_whole_address_decides),
         cmocka_unit_test(an_instance_never_gets_its_cards_memory),
         cmocka_unit_test(refusals_name_the_remedy_and_the_default_skips_closed_cards),

@@ -1,6 +1,7 @@
 /* gpubench doctor: the inventory, a few seconds of measurement, and what they show to be wrong. */
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 #include "bench/commands.h"
 #include "bench/devices_list.h"
@@ -29,7 +30,18 @@ static int measure(struct gb_run *run, const struct gb_config *config, struct gb
     memory.settings = (struct gb_texts){{on_cpu ? "op=triad" : "op=triad,h2d"}, 1};
     load.kernels = "gemm";
     load.settings = (struct gb_texts){{on_cpu ? "type=fp32" : "type=fp16"}, 1};
-    load.soak_s = load_s;
+    load.soak_s = config->duration_s > 0 ? config->duration_s : load_s;
+    load.duration_s = 0;
+    /* The user's own settings come later, and so win. */
+    for (int i = 0; i < config->settings.count; i++) {
+        const char *setting = config->settings.items[i];
+        struct gb_texts *list =
+            strncasecmp(setting, "gemm.", strlen("gemm.")) == 0 ? &load.settings : &memory.settings;
+        if (list->count == GB_LIST_MAX)
+            return gb_fail(err, GB_CAUSE_USAGE, "doctor takes at most %d --set for a kernel",
+                           GB_LIST_MAX - 1);
+        list->items[list->count++] = setting;
+    }
     if (gb_run_measure(run, &memory, err) < 0)
         return -1;
     return gb_stop_signal() ? 0 : gb_run_measure(run, &load, err);

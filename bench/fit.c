@@ -144,7 +144,8 @@ static int refuse(int count, double needed_bytes, double there_bytes, const char
                    gb_show_bytes(there_bytes).text);
 }
 
-int gb_fit_check(const struct gb_tenant *tenants, int count, enum gb_sharing sharing, struct gb_error *err)
+int gb_fit_check(const struct gb_tenant *tenants, int count, int devices, enum gb_sharing sharing,
+                 struct gb_error *err)
 {
     const struct gb_device *device = tenants->device;
     struct gb_footprint needed = {0};
@@ -159,5 +160,8 @@ int gb_fit_check(const struct gb_tenant *tenants, int count, enum gb_sharing sha
         return refuse(count, needed.device_bytes, free_bytes(device), "device", err);
     /* The kernel would grant the memory, and then kill someone for it. */
     double host_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    return needed.host_bytes > host_bytes ? refuse(count, needed.host_bytes, host_bytes, "host", err) : 0;
+    needed.host_bytes *= devices;
+    return needed.host_bytes > host_bytes
+               ? refuse(count * devices, needed.host_bytes, host_bytes, "host", err)
+               : 0;
 }

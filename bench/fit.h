@@ -12,7 +12,11 @@
 void gb_fit_sizes(struct gb_cases *cases, const struct gb_selection *selection, bool for_soak, char *pins,
                   size_t size);
 
-/* Fails with GB_CAUSE_MEMORY, naming the bytes needed and free, if a device's tenants cannot all fit. */
-int gb_fit_check(const struct gb_tenant *tenants, int count, enum gb_sharing sharing, struct gb_error *err);
+/*
+ * Fails with GB_CAUSE_MEMORY, naming the bytes needed and free, if one device's tenants cannot all fit, when
+ * the host must hold those of `devices` such devices.
+ */
+int gb_fit_check(const struct gb_tenant *tenants, int count, int devices, enum gb_sharing sharing,
+                 struct gb_error *err);
 
 #endif

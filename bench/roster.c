@@ -132,7 +132,10 @@ int gb_roster_admit(const struct gb_roster *roster, const struct gb_step *step, 
         return gb_fail(
             err, GB_CAUSE_UNAVAILABLE,
             "a card in exclusive mode refuses a second process; mps, threads and green work there");
-    return gb_fit_check(tenants, step->tenants, step->sharing, err);
+    int devices = step->device >= 0 || step->experiment == GB_STRONG ? 1
+                  : step->width                                      ? step->width
+                                                                     : roster->selection->count;
+    return gb_fit_check(tenants, step->tenants, devices, step->sharing, err);
 }
 
 /* A hung card would cost another --timeout in every trial, and a held one another --wait. */

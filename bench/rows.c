@@ -140,6 +140,7 @@ static struct gb_record sum_of(const struct gb_record *tenants, int count, const
         sum.vs_solo += shares[i] = tenants[i].vs_solo;
         sum.pct_of_limit += tenants[i].pct_of_limit;
         sum.metric += tenants[i].metric;
+        sum.energy_j = fmax(sum.energy_j, tenants[i].energy_j); /* the card's, over the longest window */
         sum.window_s = fmax(sum.window_s, tenants[i].window_s);
         margin = hypot(margin, tenants[i].ci_high - tenants[i].throughput);
     }

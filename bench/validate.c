@@ -71,6 +71,18 @@ static const char *first_conflict(const struct gb_config *config)
     return NULL;
 }
 
+/* Among several kernels, one that cannot be split is only skipped. */
+static int check_splitting(const struct gb_config *config, const struct gb_cases *cases, struct gb_error *err)
+{
+    if (!has(&config->scale, GB_SCALE_STRONG) || has(&config->scale, GB_SCALE_WEAK))
+        return 0;
+    for (int i = 0; i < cases->count; i++)
+        if (cases->items[i].spec.kernel->splits)
+            return 0;
+    return gb_fail(err, GB_CAUSE_USAGE, "%s scales weakly only; choose --scale weak",
+                   cases->items->spec.kernel->name);
+}
+
 int gb_plan_validate(const struct gb_config *config, struct gb_error *err)
 {
     const char *conflict = first_conflict(config);
@@ -90,6 +102,8 @@ int gb_plan_validate(const struct gb_config *config, struct gb_error *err)
                        GB_PLAN_SIZE - 1024);
     struct gb_cases cases;
     int status = gb_cases_make(&cases, config, !wants_gpus, err);
+    if (status == 0)
+        status = check_splitting(config, &cases, err);
     gb_cases_free(&cases);
     return status;
 }

@@ -49,10 +49,25 @@ void gb_draft_discard(struct gb_draft *draft)
         unlink(draft->temporary);
 }
 
+/* The file need not exist yet. */
+static bool resolve_folder(const char *path, char resolved[PATH_MAX])
+{
+    const char *name = basename(path);
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
+    if (!realpath(folder, resolved))
+        return false;
+    gb_append(resolved, PATH_MAX, "/", "%s", name);
+    return true;
+}
+
 bool gb_same_file(const char *path, const char *other)
 {
     struct stat a;
     struct stat b;
-    return strcmp(path, other) == 0 || (stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
-                                        a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+    char first[PATH_MAX];
+    char second[PATH_MAX];
+    if (stat(path, &a) == 0 && stat(other, &b) == 0)
+        return S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    return resolve_folder(path, first) && resolve_folder(other, second) && strcmp(first, second) == 0;
 }

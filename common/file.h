@@ -23,7 +23,7 @@ int gb_draft_commit(struct gb_draft *draft, struct gb_error *err);
 /* Leaves the old file as it was. Does nothing after a commit. */
 void gb_draft_discard(struct gb_draft *draft);
 
-/* Whether two paths are spelled alike, or lead to one existing regular file. */
+/* Whether two paths lead to one regular file, or would once it is made. */
 bool gb_same_file(const char *path, const char *other);
 
 #endif

@@ -10,6 +10,7 @@
 
 /* Waking for every report would take a CPU device's time; reports carry their own timestamps. */
 static const double listening_pause_s = 4e-3;
+static const double suspension_s = 0.5;
 
 int gb_crew_open(struct gb_crew *crew, struct gb_trial *trial, struct gb_pool *pool, double timeout_s,
                  struct gb_error *err)
@@ -58,13 +59,17 @@ void gb_crew_order_all(struct gb_crew *crew, enum gb_order_kind kind)
         gb_crew_order(crew, &order);
 }
 
-/* Only a tenant's first failure is its cause. */
-static void fail_tenant(struct gb_crew *crew, int tenant, const struct gb_error *error)
+/*
+ * A fault poisons its whole process, so failures that come once the trial has broken may be only its echoes,
+ * and their tenants get another try. A wrong answer is never an echo, and another try could hide it.
+ */
+static void fail_tenant(struct gb_crew *crew, int tenant, const struct gb_error *error, bool was_broken)
 {
     struct gb_outcome *outcome = &crew->trial->tenants[tenant].outcome;
-    if (!outcome->failed)
+    if (!outcome->failed && (!was_broken || error->cause == GB_CAUSE_WRONG)) {
+        outcome->failed = true;
         outcome->error = *error;
-    outcome->failed = true;
+    }
     crew->broken = true;
 }
 
@@ -98,33 +103,33 @@ static void note_report(struct gb_crew *crew, const struct gb_report *report)
         note_ready(member, &crew->trial->tenants[report->tenant], &report->ready);
     if (report->kind == GB_REPORT_PROGRESS)
         note_progress(crew, report->tenant, &report->progress);
-    /* A fault poisons its whole process, so failures after the first may be only its echoes. */
-    if (report->kind == GB_REPORT_FAILED && !crew->broken)
-        fail_tenant(crew, report->tenant, &report->error);
+    if (report->kind == GB_REPORT_FAILED)
+        fail_tenant(crew, report->tenant, &report->error, crew->broken);
     member->running = report->kind == GB_REPORT_PROGRESS || report->kind == GB_REPORT_RECHECKED;
     member->done |= report->kind == GB_REPORT_DONE;
     if ((int)report->kind == (int)member->order || member->done)
         member->owes_answer = false;
 }
 
-static void give_up_on(struct gb_crew *crew, int tenant, const struct gb_error *error)
+static void give_up_on(struct gb_crew *crew, int tenant, const struct gb_error *error, bool was_broken)
 {
     struct gb_member *member = &crew->members[tenant];
     if (!member->done)
-        fail_tenant(crew, tenant, error);
+        fail_tenant(crew, tenant, error, was_broken);
     member->done = true;
     member->owes_answer = member->running = false;
 }
 
 static void note_death(struct gb_crew *crew, struct gb_worker *worker)
 {
+    bool was_broken = crew->broken;
     char how[96];
     struct gb_error error;
     gb_describe(&error, GB_CAUSE_FAULT, "the worker process %s",
                 gb_describe_exit(gb_child_reap(&worker->child, 2), how, sizeof how));
     for (int i = 0; i < crew->trial->count; i++)
         if (gb_pool_worker(crew->pool, i) == worker)
-            give_up_on(crew, i, &error);
+            give_up_on(crew, i, &error, was_broken);
 }
 
 static void drain(struct gb_crew *crew, struct gb_worker *worker)
@@ -163,12 +168,25 @@ static void watch_deadlines(struct gb_crew *crew)
     gb_describe(&error, GB_CAUSE_TIMEOUT,
                 "hung while %s: silent for %s; if the case is just slow, raise --timeout",
                 doing[crew->members[quietest].order], gb_show_duration(crew->timeout_s).text);
-    give_up_on(crew, quietest, &error);
+    give_up_on(crew, quietest, &error, false);
+}
+
+/* A scheduler may suspend the whole job. The tenants' silence meanwhile is no hang. */
+static void pause_briefly(struct gb_crew *crew)
+{
+    double before_s = gb_now_s();
+    gb_sleep_s(listening_pause_s);
+    double paused_s = gb_now_s() - before_s;
+    if (paused_s < suspension_s)
+        return;
+    crew->was_suspended = true;
+    for (int i = 0; i < crew->trial->count; i++)
+        crew->members[i].heard_s += paused_s;
 }
 
 void gb_crew_listen(struct gb_crew *crew)
 {
-    gb_sleep_s(listening_pause_s);
+    pause_briefly(crew);
     for (int i = 0; i < crew->pool->count; i++)
         drain(crew, &crew->pool->workers[i]);
     if (!crew->broken)

@@ -22,6 +22,7 @@ struct gb_crew {
     struct gb_member *members;
     struct gb_timeline *timelines;
     bool broken; /* a tenant has failed, or a stop signal has come */
+    bool was_suspended;
 };
 
 /* The pool must have been prepared for the trial. */

@@ -69,7 +69,7 @@ static int read_times(struct gb_pipeline *pipeline, long batch, struct gb_progre
 {
     struct gb_job *job = &pipeline->instance->job;
     bool singly = pipeline->batches[batch % GB_BATCH_GROUPS].timed_singly;
-    int spans = singly ? progress->iterations : 1;
+    int spans = singly ? (int)progress->iterations : 1;
     int from = last_mark(batch - 1);
     for (int i = 0; i < spans; i++) {
         int to = mark_after(batch, i, spans);

@@ -53,10 +53,11 @@ struct gb_readiness {
     char warning[128];
 };
 
-/* One completed batch. */
+/* A completed batch, with the iterations of any before it that could not be reported. It ends with its times.
+ */
 struct gb_progress {
     double time_s;
-    int iterations;
+    long iterations;
     bool is_mean; /* the one time is the batch's mean, its iterations being too short to time singly */
     int time_count;
     float times_s[GB_BATCH_MAX];

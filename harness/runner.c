@@ -143,6 +143,8 @@ static void measure_tenant(struct heat *heat, int index, double from_s, double t
     warn(outcome, outcome->place.warning);
     if (heat->unsettled)
         warn(outcome, "unsettled: throughput was still trending after the warm-up");
+    if (heat->crew.was_suspended)
+        warn(outcome, "gpubench was suspended during the window");
     if (outcome->conditions.most_processes > own_processes(heat->trial))
         warn(outcome, "another process used the card during the trial");
 }
@@ -150,6 +152,7 @@ static void measure_tenant(struct heat *heat, int index, double from_s, double t
 static void open_window(struct heat *heat, double from_s)
 {
     gb_monitor_open_window(heat->runner->monitor);
+    heat->crew.was_suspended = false;
     for (int i = 0; i < heat->trial->count; i++) {
         gb_timeline_trim(&heat->crew.timelines[i], from_s);
         memset(&heat->crew.members[i].times, 0, sizeof(struct gb_histogram));
@@ -161,18 +164,23 @@ static void open_window(struct heat *heat, double from_s)
 static double run_window(struct heat *heat, double from_s, struct gb_window_rule rule)
 {
     open_window(heat, from_s);
+    double opened_s = gb_now_s();
     double to_s = INFINITY;
     while (isinf(to_s)) {
         if (!attend(heat))
             return NAN;
         to_s = gb_window_close_s(heat->crew.timelines, heat->trial->count, from_s, rule);
     }
+    struct gb_conditions conditions = {0};
+    double watched_s = gb_now_s() - opened_s;
     for (int i = 0; i < heat->trial->count; i++) {
         struct gb_tenant *tenant = &heat->trial->tenants[i];
-        tenant->outcome.conditions = tenant->number > 0
-                                         ? tenant[-1].outcome.conditions
-                                         : gb_monitor_conditions(heat->runner->monitor, tenant->device);
+        if (tenant->number == 0)
+            conditions = gb_monitor_conditions(heat->runner->monitor, tenant->device);
+        tenant->outcome.conditions = conditions;
         measure_tenant(heat, i, from_s, to_s, &tenant->outcome);
+        /* The monitor has watched until we knew of the close, which is up to a batch later. */
+        tenant->outcome.conditions.energy_j *= tenant->outcome.window_s / watched_s;
     }
     return to_s;
 }
@@ -235,13 +243,16 @@ static void interrupt_the_rest(struct gb_trial *trial)
 static void run_crew(struct heat *heat)
 {
     bool measured = measure(heat);
-    /* What goes wrong in the others after this is only an echo of the first failure. */
-    if (!measured)
-        interrupt_the_rest(heat->trial);
     gb_crew_order_all(&heat->crew, GB_ORDER_STOP);
     if (measured && await_answers(heat))
         return;
-    gb_pool_clear(&heat->runner->pool, fmin(drain_limit_s, heat->rules->timeout_s));
+    /* The batches still in flight may hold wrong answers too. */
+    double deadline_s = gb_now_s() + fmin(drain_limit_s, heat->rules->timeout_s);
+    while (gb_crew_is_busy(&heat->crew) && gb_now_s() < deadline_s)
+        gb_crew_listen(&heat->crew);
+    if (!measured)
+        interrupt_the_rest(heat->trial);
+    gb_pool_clear(&heat->runner->pool, fmax(deadline_s - gb_now_s(), 0.5));
 }
 
 void gb_run_trial(struct gb_runner *runner, struct gb_trial *trial, const struct gb_rules *rules)

@@ -13,8 +13,16 @@ static void note_signal(int number)
         caught = number;
 }
 
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
 void gb_catch_signals(void)
 {
+    /* A closed pipe must not cost the files or the exit status. SIG_IGN would pass on to the user's command.
+     */
+    signal(SIGPIPE, do_nothing);
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < GB_COUNT_OF(numbers); i++) {
         struct sigaction action;

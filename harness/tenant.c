@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <math.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include "common/text.h"
 #include "harness/child.h"
@@ -95,34 +96,39 @@ static int save_answer(const struct gb_seat *seat, struct gb_instance *instance,
     return status;
 }
 
-static int report_batch(const struct gb_seat *seat, struct gb_pipeline *pipeline, struct gb_error *err)
+/* A coordinator that is slow to listen must not slow the tenant: what cannot be sent goes with the next. */
+static int report_batch(struct gb_seat *seat, struct gb_pipeline *pipeline, struct gb_error *err)
 {
-    struct gb_report report = {0};
+    struct gb_report report = {.kind = GB_REPORT_PROGRESS, .tenant = seat->order.tenant};
     if (gb_pipeline_complete(pipeline, &report.progress, err) < 0)
         return -1;
-    send_report(seat, &report, GB_REPORT_PROGRESS);
+    report.progress.iterations += seat->unreported;
+    size_t bytes =
+        offsetof(struct gb_report, progress.times_s) + (size_t)report.progress.time_count * sizeof(float);
+    bool sent = send(GB_PARENT_SOCKET, &report, bytes, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
+    seat->unreported = sent ? 0 : report.progress.iterations;
     return 0;
 }
 
-static int run_while(const struct gb_seat *seat, enum gb_order_kind order, struct gb_pipeline *pipeline,
+static int run_while(struct gb_seat *seat, enum gb_order_kind order, struct gb_pipeline *pipeline,
                      struct gb_error *err)
 {
     while (seat->latest == (int)order)
         if (gb_pipeline_fill(pipeline, err) < 0 || report_batch(seat, pipeline, err) < 0)
             return -1;
+    while (pipeline->completed < pipeline->enqueued)
+        if (report_batch(seat, pipeline, err) < 0)
+            return -1;
     return 0;
 }
 
-static int run_until_stopped(const struct gb_seat *seat, struct gb_instance *instance, struct gb_error *err)
+static int run_until_stopped(struct gb_seat *seat, struct gb_instance *instance, struct gb_error *err)
 {
     struct gb_pipeline pipeline = {.instance = instance, .digests_all = seat->order.digests_all};
     if (run_while(seat, GB_ORDER_GO, &pipeline, err) < 0)
         return -1;
     if (seat->latest == GB_ORDER_STOP)
         return 0;
-    while (pipeline.completed < pipeline.enqueued)
-        if (report_batch(seat, &pipeline, err) < 0)
-            return -1;
     if (gb_instance_recheck(instance, err) < 0)
         return -1;
     send_kind(seat, GB_REPORT_RECHECKED);

@@ -14,6 +14,7 @@ struct gb_seat {
     pthread_t thread;
     atomic_int latest; /* the kind of its latest order */
     sem_t ordered;     /* posted with each */
+    long unreported;   /* iterations */
 };
 
 /* The thread's function; takes a seat. Reports to the parent, and ends with DONE once it is told to stop. */

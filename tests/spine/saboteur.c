@@ -3,15 +3,37 @@
  *
  *     SABOTAGE=corrupt | nan   from the first iteration, so that the kernel's own check must notice
  *     SABOTAGE=late            one low bit, from the second iteration, so that only the digest can
+ *     SABOTAGE=once            the same, in just that iteration of two jobs at once, until r.csv has a row
  */
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/clock.h"
 #include "harness/instance.h"
+#include "results/csv.h"
 
 static _Thread_local const struct gb_backend *honest;
 static _Thread_local struct gb_backend dishonest;
 static _Thread_local int launches;
+
+static bool was_caught(void)
+{
+    struct gb_records records = {0};
+    struct gb_error ignored;
+    gb_csv_read("r.csv", &records, &ignored);
+    bool has_rows = records.count > 0;
+    gb_records_free(&records);
+    return has_rows;
+}
+
+static bool meet_the_other(void)
+{
+    static atomic_int arrived;
+    for (arrived++; arrived < 2;)
+        gb_sleep_s(1e-3);
+    return true;
+}
 
 static int launch_and_damage(struct gb_job *job, struct gb_error *err)
 {
@@ -25,6 +47,8 @@ static int launch_and_damage(struct gb_job *job, struct gb_error *err)
         word = (word & ~(0xffffULL << 48)) | 0x4700ULL << 48;
     else if (strcmp(how, "nan") == 0)
         word |= 0x7fffULL << 48;
+    else if (strcmp(how, "once") == 0)
+        word ^= launches == 1 && !was_caught() && meet_the_other();
     else
         word ^= launches > 0;
     launches++;

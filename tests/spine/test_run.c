@@ -165,6 +165,26 @@ static void signals_keep_finished_rows_and_leave_no_process(void **state)
         skip();
 }
 
+static void a_closed_pipe_costs_no_file(void **state)
+{
+    assert_exit(shell("exec 4> >(:); wait $!; gpubench %s %s --json r.json >&4", quick_options(), small), 2);
+    assert_string_equal(recorded("r.csv")->rows->status, "ok");
+    assert_contains(shell("cat r.json").out, "eigenvalues/s");
+}
+
+static void a_suspended_job_has_not_hung(void **state)
+{
+    struct shell_result result =
+        shell("gpubench --devices cpu:1 %s --warmup 0 --soak 4s --timeout 2s --csv r.csv & run=$!\n"
+              "until grep -qs ,soak, r.csv; do sleep 0.01; kill -0 $run || exit; done; sleep 0.1\n"
+              "worker=$(cat /proc/$run/task/$run/children); kill -STOP $run $worker; sleep 2.5\n"
+              "kill -CONT $run; sleep 0.05; kill -CONT $worker; wait $run",
+              small);
+    assert_in_range(result.status, 0, 1);
+    assert_contains(result.out, "suspended");
+    assert_int_equal(recorded("r.csv")->count, 10);
+}
+
 static void what_is_not_named_is_skipped(void **state)
 {
     const char *command = "gpubench --devices cpu:1 --warmup 0 --iterations 1 --csv r.csv --oversubscribe 2";
@@ -190,6 +210,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(standard_output_holds_only_the_records),
         cmocka_unit_test(a_full_disk_is_an_error),
         cmocka_unit_test(signals_keep_finished_rows_and_leave_no_process),
+        cmocka_unit_test(a_closed_pipe_costs_no_file),
+        cmocka_unit_test(a_suspended_job_has_not_hung),
         cmocka_unit_test(what_is_not_named_is_skipped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

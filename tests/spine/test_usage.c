@@ -41,6 +41,8 @@ static void bad_input_is_refused_in_one_line(void **state)
         {"--duration 1s --iterations 5", "choose one"},
         {"--kernel md -- true", "takes the place of --kernel"},
         {"--metric x", "need a command"},
+        {"--csv new.out --json ./new.out", "need different files"},
+        {"--kernel md --scale strong", "md scales weakly only"},
         {"--csv - --json -", "need different files"},
         {"--devices cpu --csv absent/r.csv", "absent/r.csv"},
         {"--devices cpu --json absent/r.json", "absent/r.json"},

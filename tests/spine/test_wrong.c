@@ -55,6 +55,20 @@ static void a_wrong_answer_does_not_replace_a_saved_one(void **state)
     assert_string_equal(shell("rm r.csv; cat answer.txt*").out, "precious\n");
 }
 
+/* The second device must not be released as a bystander, run again, and pass. */
+static void two_devices_that_slip_once_are_both_caught(void **state)
+{
+    if (shell("gpubench --devices cpu:2 --dry-run").status != 0)
+        skip();
+    assert_exit(shell("SABOTAGE=once gpubench-saboteur --devices cpu:2 --kernel bisect --set n=200 --soak "
+                      "200ms --csv r.csv"),
+                4);
+    const struct gb_records *records = recorded("r.csv");
+    assert_int_equal(records->count, 2);
+    assert_string_equal(records->rows[0].status, "wrong");
+    assert_string_equal(records->rows[1].status, "wrong");
+}
+
 int main(int argc, char **argv)
 {
     if (!rig_start(argc, argv))
@@ -65,6 +79,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(one_nan),
         cmocka_unit_test(one_low_bit_after_the_check),
         cmocka_unit_test(a_wrong_answer_does_not_replace_a_saved_one),
+        cmocka_unit_test(two_devices_that_slip_once_are_both_caught),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

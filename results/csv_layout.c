@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/text.h"
 #include "results/csv_cell.h"
 
 /* A line that names this many of our columns is a header; what stands above it is a title. */
@@ -50,6 +51,15 @@ int gb_csv_layout_set_header(struct gb_csv_layout *layout, const struct gb_csv_l
     return 0;
 }
 
+const char *gb_csv_absent_column(const struct gb_csv_layout *layout)
+{
+    static const int required[] = {GB_COLUMN_kernel, GB_COLUMN_status, GB_COLUMN_throughput};
+    for (size_t i = 0; i < GB_COUNT_OF(required); i++)
+        if (!layout->count || layout->positions[required[i]] < 0)
+            return gb_columns[required[i]].name;
+    return NULL;
+}
+
 struct survey {
     struct gb_csv_layout *layout;
     bool saw_point, saw_comma;
@@ -59,7 +69,7 @@ static int survey_line(struct gb_csv_line *line, void *context, struct gb_error 
 {
     struct survey *survey = context;
     struct gb_csv_layout *layout = survey->layout;
-    if (!layout->count)
+    if (gb_csv_absent_column(layout))
         return gb_csv_is_header(line) ? gb_csv_layout_set_header(layout, line, err) : 0;
     if (gb_csv_is_torn(layout, line))
         return 0;
@@ -95,17 +105,20 @@ static struct survey try_separator(struct gb_csv_layout *layout, char separator,
 
 int gb_csv_layout_detect(struct gb_csv_layout *layout, const char *head, size_t bytes, struct gb_error *err)
 {
-    for (const char *separator = ",;\t|"; *separator; separator++) {
-        struct survey survey = try_separator(layout, *separator, head, bytes);
-        if (!layout->count)
-            continue;
-        layout->count = 0;
-        layout->line_break = memmem(head, bytes, "\r\n", 2) ? "\r\n" : "\n";
-        if (survey.saw_point != survey.saw_comma)
-            layout->decimal_mark = survey.saw_point ? '.' : ',';
-        else if (*separator == ',')
-            layout->decimal_mark = '.';
-        return 0;
+    /* A header that lacks a column is the second choice: reading it will say what is wrong. */
+    for (int choice = 1; choice <= 2; choice++) {
+        for (const char *separator = ",;\t|"; *separator; separator++) {
+            struct survey survey = try_separator(layout, *separator, head, bytes);
+            if (!layout->count || (choice == 1 && gb_csv_absent_column(layout)))
+                continue;
+            layout->count = 0;
+            layout->line_break = memmem(head, bytes, "\r\n", 2) ? "\r\n" : "\n";
+            if (survey.saw_point != survey.saw_comma)
+                layout->decimal_mark = survey.saw_point ? '.' : ',';
+            else if (*separator == ',')
+                layout->decimal_mark = '.';
+            return 0;
+        }
     }
     if (bytes == 0)
         return gb_fail(err, GB_CAUSE_USAGE, "the file is empty");

@@ -23,6 +23,9 @@ int gb_csv_layout_detect(struct gb_csv_layout *layout, const char *head, size_t 
 
 bool gb_csv_is_header(const struct gb_csv_line *line);
 
+/* The name of a required column that the header lacks, or NULL. */
+const char *gb_csv_absent_column(const struct gb_csv_layout *layout);
+
 /* The file stops inside this row. One that only lacks its line break is whole. */
 bool gb_csv_is_torn(const struct gb_csv_layout *layout, const struct gb_csv_line *line);
 

@@ -8,7 +8,6 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include "common/text.h"
 #include "results/csv_cell.h"
 #include "results/csv_layout.h"
 #include "results/escape.h"
@@ -49,12 +48,9 @@ static bool is_empty_from(const struct gb_csv_line *line, int position)
 
 static int require_columns(const struct gb_csv_layout *layout, struct gb_error *err)
 {
-    static const int required[] = {GB_COLUMN_kernel, GB_COLUMN_status, GB_COLUMN_throughput};
-    for (size_t i = 0; i < GB_COUNT_OF(required); i++)
-        if (!layout->count || layout->positions[required[i]] < 0)
-            return gb_fail(err, GB_CAUSE_USAGE, "not a gpubench records file: it has no '%s' column",
-                           gb_columns[required[i]].name);
-    return 0;
+    const char *absent = gb_csv_absent_column(layout);
+    return absent ? gb_fail(err, GB_CAUSE_USAGE, "not a gpubench records file: it has no '%s' column", absent)
+                  : 0;
 }
 
 static int check_format(const struct gb_csv_layout *layout, const struct gb_csv_line *line,

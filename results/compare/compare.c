@@ -50,7 +50,7 @@ static void judge_pair(struct gb_pair *pair, const struct gb_link *link, const s
 
 static bool is_judged(const struct gb_link *link)
 {
-    return link->base && link->base->typical && link->now && !link->now->fault;
+    return link->base && link->base->typical && link->now && link->now->typical && !link->now->fault;
 }
 
 static int make_pair(struct gb_comparison *comparison, const struct gb_matcher *matcher,
@@ -73,7 +73,7 @@ static int make_pair(struct gb_comparison *comparison, const struct gb_matcher *
     if (link->now && link->now->fault)
         pair.now = (struct gb_figure){.row = link->now->fault, .first = link->now->first, .throughput = NAN};
     if (is_judged(link)) {
-        const char *base_unit = pair.base.row->unit, *unit = pair.now.row->unit;
+        const char *base_unit = link->base->typical->unit, *unit = link->now->typical->unit;
         if (*base_unit && *unit && strcasecmp(base_unit, unit) != 0)
             return gb_fail(err, GB_CAUSE_USAGE, "%s is in %s in %s, and in %s in %s", pair.name, base_unit,
                            matcher->gate->base.name, unit, matcher->gate->now.name);

@@ -98,7 +98,7 @@ struct gb_judgement gb_judge(const struct gb_rounds *base, const struct gb_round
     bool steady = sqrt(mean_variance(base, now) + mean_variance(now, base)) <= threshold / 2;
     if (!within && chance < FALSE_ALARMS / tests)
         judged.finding = difference < 0 ? GB_FINDING_SLOWER : GB_FINDING_FASTER;
-    else if (judged.low >= -threshold || (steady && (within || difference > 0)))
+    else if (within && (steady || judged.low >= -threshold))
         judged.finding = GB_FINDING_SAME;
     return judged;
 }

@@ -153,17 +153,14 @@ static const char *name_card(struct namer *namer, const struct gb_record *row, c
 }
 
 /* Sum rows and failed rows may have no driver. Another row of their run, before or after them, has. */
-static void spread_drivers(struct namer *namer, struct gb_entry *entries, size_t count)
+static void spread_driver(struct namer *namer, struct gb_entry *entry)
 {
-    for (size_t step = 0; step < 2 * count; step++) {
-        struct gb_entry *entry = &entries[step < count ? step : 2 * count - 1 - step];
-        const char **known =
-            recall(namer, (struct memo){.keys = {"driver", entry->row->run_id, entry->row->host}});
-        if (*entry->driver)
-            *known = entry->driver;
-        else if (*known)
-            entry->driver = *known;
-    }
+    const char **known =
+        recall(namer, (struct memo){.keys = {"driver", entry->row->run_id, entry->row->host}});
+    if (*entry->driver)
+        *known = entry->driver;
+    else if (*known)
+        entry->driver = *known;
 }
 
 int gb_index_name(struct gb_index *index, const struct gb_side *side, gb_canonical *canonical,
@@ -173,6 +170,7 @@ int gb_index_name(struct gb_index *index, const struct gb_side *side, gb_canonic
         .canonical = canonical, .texts = texts, .memo_count = 2 * side->records->count + 256};
     namer.memos = calloc(namer.memo_count, sizeof *namer.memos);
     index->entries = calloc(side->records->count + 1, sizeof *index->entries);
+    index->entry_count = 0;
     bool kept = namer.memos && index->entries;
     for (size_t i = 0; kept && i < side->records->count; i++) {
         const struct gb_record *row = &side->records->rows[i];
@@ -185,10 +183,11 @@ int gb_index_name(struct gb_index *index, const struct gb_side *side, gb_canonic
         entry->affinity = gb_records_keep(texts, row->affinity);
         entry->model = name_model(&namer, row);
         entry->card = name_card(&namer, row, entry->model);
+        spread_driver(&namer, entry);
         kept = entry->name && entry->trial && entry->affinity && entry->card;
     }
-    if (kept)
-        spread_drivers(&namer, index->entries, index->entry_count);
+    for (size_t i = index->entry_count; kept && i-- > 0;)
+        spread_driver(&namer, &index->entries[i]);
     free(namer.memos);
     return kept ? 0 : gb_fail(err, GB_CAUSE_USAGE, "out of host memory for %s", side->name);
 }

@@ -113,7 +113,7 @@ static void print_verdict(const struct gb_comparison *comparison, const struct s
                       finding == GB_FINDING_NEW ? "without a baseline" : gb_findings[finding].word);
     if (comparison->found[GB_FINDING_INCONCLUSIVE])
         style->line(out, GB_TONE_WARNING,
-                    "Warning: the noise could hide a loss in some cases; record more rounds with --repeat 5");
+                    "Warning: some cases are too noisy to judge; record more rounds with --repeat 5");
     bool failed = gb_comparison_failures(comparison) > 0;
     snprintf(text, sizeof text, "%s: %s", failed ? "FAIL" : "PASS", counts);
     style->line(out, failed ? GB_TONE_BAD : GB_TONE_GOOD, text);

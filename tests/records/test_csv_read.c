@@ -54,6 +54,7 @@ static void spreadsheet_forms_read_alike(void **state)
     static const char *const forms[] = {
         "\xef\xbb\xbf\"kernel\",status,throughput,device_name\r\nmd,ok,1234.5,X\r\n",
         "Kernel;STATUS;Throughput;Device Name\nMD;OK;1234,5;X",
+        "Host, kernel, driver\nkernel;status;throughput;device_name\nmd;ok;1234,5;X\n",
         "sep=;\nkernel;status;throughput;device_name\nmd;ok;1.234,50;X\n;;;\n",
         "Results, "
         "January\n\n,,,\nnotes,device_name,throughput,status,kernel\n\"two\nlines\",X,\"1,234.5\",ok,md\n\n",

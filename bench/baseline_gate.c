@@ -6,6 +6,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "bench/streams.h"
 #include "common/file.h"
 #include "common/text.h"
 #include "kernels/case.h"
@@ -19,11 +20,6 @@ struct gb_gate gb_gate_for(const struct gb_config *config)
                             .across_models = config->across_models};
 }
 
-static bool is_stdout(const char *path)
-{
-    return path && strcmp(path, "-") == 0;
-}
-
 static bool is_same_file(const char *a, const char *b)
 {
     struct stat x, y;
@@ -32,7 +28,7 @@ static bool is_same_file(const char *a, const char *b)
 
 int gb_gate_protect(const char *operand, const char *option, const char *path, struct gb_error *err)
 {
-    if (!path || is_stdout(path))
+    if (!path || gb_is_stdout(path))
         return 0;
     char records[PATH_MAX], output[PATH_MAX];
     gb_side_path(operand, records, sizeof records);
@@ -63,8 +59,8 @@ static int write_file(const char *path, gb_comparison_printer *print, const stru
 static int report(const struct gb_comparison *comparison, const struct gb_config *config,
                   struct gb_error *err)
 {
-    bool stdout_is_taken = is_stdout(config->csv) || is_stdout(config->json) || is_stdout(config->markdown) ||
-                           is_stdout(config->junit);
+    bool stdout_is_taken = gb_is_stdout(config->csv) || gb_is_stdout(config->json) ||
+                           gb_is_stdout(config->markdown) || gb_is_stdout(config->junit);
     if (config->quiet)
         gb_comparison_print_problems(comparison, stderr);
     else if (gb_comparison_print(comparison, stdout_is_taken ? stderr : stdout, err) < 0)

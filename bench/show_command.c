@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "bench/commands.h"
+#include "bench/streams.h"
 #include "results/csv.h"
 #include "results/json.h"
 #include "results/show.h"
@@ -53,7 +54,7 @@ static int show(const struct gb_config *config, const struct gb_records *records
 {
     if (config->json && gb_json_write(config->json, records, err) < 0)
         return -1;
-    return gb_show(records, config->json && strcmp(config->json, "-") == 0 ? stderr : stdout, err);
+    return gb_show(records, gb_page_stream(config), err);
 }
 
 int gb_show_command(const struct gb_config *config, struct gb_error *err)

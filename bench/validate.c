@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "bench/plan.h"
+#include "bench/streams.h"
 #include "common/file.h"
 #include "common/text.h"
 
@@ -11,11 +12,6 @@ static bool has(const struct gb_numbers *list, int item)
         if (list->items[i] == item)
             return true;
     return false;
-}
-
-static bool is_stdout(const char *path)
-{
-    return path && strcmp(path, "-") == 0;
 }
 
 static bool are_same(const char *path, const char *other)
@@ -58,7 +54,7 @@ static const char *first_conflict(const struct gb_config *config)
          "--metric-unit and --metric-file need --metric REGEX"},
         {!config->baseline && (config->markdown || config->junit || config->across_models),
          "--markdown, --junit and --across-models need --baseline FILE"},
-        {is_stdout(config->save), "--save needs the name of a file"},
+        {gb_is_stdout(config->save), "--save needs the name of a file"},
         {are_same(config->csv, config->json) || are_same(config->csv, config->save) ||
              are_same(config->json, config->save),
          "--csv, --json and --save need different files"},

@@ -41,7 +41,7 @@ static int prepare(struct ward *ward, struct gb_error *err)
         return gb_fail(err, GB_CAUSE_USAGE, "cannot write %s: %s", order->log, strerror(errno));
     if (*order->directory && chdir(order->directory) < 0)
         return gb_fail(err, GB_CAUSE_USAGE, "cannot enter %s: %s", order->directory, strerror(errno));
-    struct gb_topology *topology = gb_topology_open(err);
+    struct gb_topology *topology = gb_topology_open_cores(err);
     if (!topology)
         return -1;
     ward->report.place = order->place;

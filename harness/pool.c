@@ -53,7 +53,8 @@ static int spawn_worker(const struct gb_pool *pool, struct gb_worker *worker, st
 /* Moves a running worker of the same device and number, if there is one, out of the pool into `wanted`. */
 static void take_over(struct gb_pool *pool, struct gb_worker *wanted)
 {
-    for (struct gb_worker *old = pool->workers; old < pool->workers + pool->count; old++) {
+    for (int i = 0; i < pool->count; i++) {
+        struct gb_worker *old = &pool->workers[i];
         if (old->device == wanted->device && old->number == wanted->number) {
             wanted->child = old->child;
             old->child.pid = 0;

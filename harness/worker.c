@@ -56,7 +56,7 @@ static int start_tenant(struct worker *worker, struct gb_order *order, struct gb
 {
     vacate(&worker->seats[order->tenant]);
     if (!worker->topology)
-        worker->topology = gb_topology_open(err);
+        worker->topology = gb_topology_open_cores(err);
     order->spec.kernel = gb_kernel_find(order->kernel, err);
     if (!worker->topology || !order->spec.kernel)
         return -1;

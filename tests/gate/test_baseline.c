@@ -41,6 +41,7 @@ static void assert_rounds(int rounds, const char *params)
 
 static int record_once(void **state)
 {
+    (void)state;
     return shell("gpubench --devices cpu:1 --kernel bisect --set n=64 --iterations 3 --warmup 0 --csv "
                  "recorded.csv")
         .status;
@@ -48,6 +49,7 @@ static int record_once(void **state)
 
 static void a_pass_runs_the_recorded_plan_once(void **state)
 {
+    (void)state;
     edit_baseline("recorded.csv", 1e-9, NULL);
     struct shell_result result = shell(RERUN "base.csv --junit gate.xml");
     assert_exit(result, 0);
@@ -60,6 +62,7 @@ static void a_pass_runs_the_recorded_plan_once(void **state)
 
 static void a_suspect_is_measured_again_before_it_is_blamed(void **state)
 {
+    (void)state;
     edit_baseline("recorded.csv", 1e9, NULL);
     struct shell_result result = shell(RERUN "base.csv --strict");
     assert_exit(result, 1);
@@ -69,6 +72,7 @@ static void a_suspect_is_measured_again_before_it_is_blamed(void **state)
 
 static void a_file_never_starts_a_command(void **state)
 {
+    (void)state;
     assert_exit(shell("gpubench --devices cpu:1 --csv job.csv -- true"), 0);
     edit_baseline("job.csv", 1e-9, NULL);
     struct shell_result result = shell(RERUN "base.csv");
@@ -85,6 +89,7 @@ static void a_file_never_starts_a_command(void **state)
 
 static void misuse_is_refused_before_measuring(void **state)
 {
+    (void)state;
     static const char *const refusals[][2] = {
         {"base.csv --csv ./base.csv", "would change"},
         {"base.csv --json base.csv", "would change"},
@@ -110,6 +115,7 @@ static void misuse_is_refused_before_measuring(void **state)
 
 static void a_dry_run_measures_nothing(void **state)
 {
+    (void)state;
     assert_contains(shell(RERUN "recorded.csv --dry-run").out, "solo bisect on cpu0");
     assert_exit(shell("test ! -e new.csv"), 0);
 }

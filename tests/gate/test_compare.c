@@ -11,6 +11,7 @@ static struct gb_record row;
 
 static int start_afresh(void **state)
 {
+    (void)state;
     row = made_up_row();
     return shell("rm -rf base.csv new.csv").status;
 }
@@ -50,6 +51,7 @@ static const char *compare(const char *options, int status, const char *says)
 
 static void each_pair_gets_its_verdict(void **state)
 {
+    (void)state;
     record_both(1000, 1000);
     row.params = "n=1";
     record_both(1000, 1200);
@@ -65,6 +67,7 @@ static void each_pair_gets_its_verdict(void **state)
 
 static void inconclusive_warns_and_fails_only_when_strict(void **state)
 {
+    (void)state;
     scratch_write("base.csv", "kernel,status,throughput\nmd,ok,100\n");
     scratch_write("new.csv", "kernel,status,throughput\nmd,ok,96\n");
     compare("", 0, "Warning");
@@ -93,6 +96,7 @@ static void a_case_that_was_ok_must_still_be(void **state)
 
 static void cases_match_on_parsed_params(void **state)
 {
+    (void)state;
     record("base.csv", 1000);
     row.params = "n=4096";
     record("new.csv", 1000);
@@ -104,6 +108,7 @@ static void cases_match_on_parsed_params(void **state)
 
 static void one_node_is_the_baseline_for_others(void **state)
 {
+    (void)state;
     record("base.csv", 1000);
     row.host = "node2";
     use_card("gpu0", "GPU-2");
@@ -116,6 +121,7 @@ static void one_node_is_the_baseline_for_others(void **state)
 
 static void cards_are_followed_by_uuid_and_missed_when_gone(void **state)
 {
+    (void)state;
     record("base.csv", 1000);
     use_card("gpu1", "GPU-2");
     record("base.csv", 800);
@@ -129,6 +135,7 @@ static void cards_are_followed_by_uuid_and_missed_when_gone(void **state)
 
 static void other_models_need_the_flag(void **state)
 {
+    (void)state;
     record("base.csv", 1000);
     row.device_name = "Model B";
     use_card("gpu0", "GPU-2");
@@ -139,6 +146,7 @@ static void other_models_need_the_flag(void **state)
 
 static void the_newest_setup_counts_and_a_label_picks_another(void **state)
 {
+    (void)state;
     record("base.csv", 1000);
     row.label = "new@site";
     row.run_id = "run-2";
@@ -156,6 +164,7 @@ static void the_newest_setup_counts_and_a_label_picks_another(void **state)
 
 static void earlier_runs_do_not_hide_a_slow_newest_one(void **state)
 {
+    (void)state;
     record_both(1000, 1000);
     row.run_id = "run-2";
     record("new.csv", 1000);
@@ -167,6 +176,7 @@ static void earlier_runs_do_not_hide_a_slow_newest_one(void **state)
 
 static void a_shared_card_is_judged_by_its_sum(void **state)
 {
+    (void)state;
     row.experiment = "share";
     row.sharing = "mps";
     row.tenants = 2;
@@ -182,6 +192,7 @@ static void a_shared_card_is_judged_by_its_sum(void **state)
 
 static void affinity_is_a_condition_unless_a_run_has_several(void **state)
 {
+    (void)state;
     record("base.csv", 1000);
     row.affinity = "far";
     record("new.csv", 700);
@@ -194,6 +205,7 @@ static void affinity_is_a_condition_unless_a_run_has_several(void **state)
 
 static void what_differs_is_named(void **state)
 {
+    (void)state;
     row.cuda = "12.4";
     row.ecc = "off";
     row.kernel_revision = 1;
@@ -226,6 +238,7 @@ static void what_differs_is_named(void **state)
 
 static void labels_stay_text_in_every_output(void **state)
 {
+    (void)state;
     record("base.csv", 1000);
     row.label = "=`id`|<script>\"\033[2J";
     record("new.csv", 500);
@@ -239,6 +252,7 @@ static void labels_stay_text_in_every_output(void **state)
 
 static void misuse_is_exit_2_and_changes_nothing(void **state)
 {
+    (void)state;
     record_both(1000, 1000);
     compare("--markdown ./base.csv", 2, "would change base.csv");
     compare("--junit /dev/full", 2, "cannot write");

@@ -21,6 +21,7 @@ struct world {
 
 static void as_written(const char *kernel, const char *params, char *canonical, size_t size)
 {
+    (void)kernel;
     gb_copy_text(canonical, size, params);
 }
 
@@ -63,17 +64,20 @@ static int count_alarms(struct world world)
 
 static void five_rounds_raise_few_false_alarms(void **state)
 {
+    (void)state;
     assert_in_range(count_alarms((struct world){30, 5, .noise = 0.01}), 0, 10);
     assert_in_range(count_alarms((struct world){30, 5, .noise = 0.03}), 0, 20);
 }
 
 static void five_rounds_catch_a_loss_of_8_percent(void **state)
 {
+    (void)state;
     assert_in_range(count_alarms((struct world){30, 5, .noise = 0.01, .loss = 0.08}), 950, 1000);
 }
 
 static void few_rounds_raise_few_false_alarms(void **state)
 {
+    (void)state;
     assert_in_range(count_alarms((struct world){30, 1, .noise = 0.01}), 0, 1);
     assert_in_range(count_alarms((struct world){30, 2, .noise = 0.01}), 0, 10);
     assert_in_range(count_alarms((struct world){3, 1, .noise = 0.03, .op = "h2d"}), 0, 5);
@@ -81,12 +85,14 @@ static void few_rounds_raise_few_false_alarms(void **state)
 
 static void host_transfers_may_shift_between_runs(void **state)
 {
+    (void)state;
     assert_in_range(count_alarms((struct world){3, 5, .noise = 0.005, .run_noise = 0.01, .op = "h2d"}), 0,
                     10);
 }
 
 static void a_large_loss_fails_however_few_the_rounds(void **state)
 {
+    (void)state;
     for (int rounds = 1; rounds <= 3; rounds++)
         assert_in_range(count_alarms((struct world){10, rounds, .noise = 0.01, .loss = 0.15}), 995, 1000);
 }
@@ -102,6 +108,7 @@ static struct gb_rounds rounds_of(const double *logs, int count)
 /* Each side has variance 2.5, so the error is 1, t is -6 with 8 degrees of freedom, and p is 0.000162. */
 static void welch_matches_a_worked_example(void **state)
 {
+    (void)state;
     struct gb_rounds base = rounds_of((double[]){6, 7, 8, 9, 10}, 5),
                      now = rounds_of((double[]){0, 1, 2, 3, 4}, 5);
     struct gb_noise noise = {.round = 1};
@@ -117,6 +124,7 @@ static void welch_matches_a_worked_example(void **state)
 
 static void noise_that_could_hide_a_loss_is_not_called_same(void **state)
 {
+    (void)state;
     struct gb_rounds wild = rounds_of((double[]){-20, 0, 20}, 3);
     assert_int_equal(gb_judge(&wild, &wild, (struct gb_noise){0.02, 0}, 0.03, 1).finding,
                      GB_FINDING_INCONCLUSIVE);
@@ -150,6 +158,7 @@ static enum gb_finding finding_after_retest(double again)
 
 static void a_retest_alone_decides_a_suspect(void **state)
 {
+    (void)state;
     assert_int_equal(finding_after_retest(0), GB_FINDING_SAME);
     assert_int_equal(finding_after_retest(0.05), GB_FINDING_SLOWER);
 }

@@ -90,6 +90,7 @@ static const char *write_shuffled_header(void)
 
 static void rows_come_back_from_any_layout(void **state)
 {
+    (void)state;
     for (int file = 0; file < 30; file++) {
         struct gb_records rows = {0};
         add_random_rows(&rows, file ? 50 : 2000);
@@ -115,6 +116,7 @@ static size_t load(const char *path, char *bytes, size_t size)
 
 static void a_cut_anywhere_in_the_last_row_costs_at_most_that_row(void **state)
 {
+    (void)state;
     struct gb_records rows = {0};
     add_random_rows(&rows, 3);
     rows.rows[1].label = "a \"quoted\",\nlabel";
@@ -140,6 +142,7 @@ static void a_cut_anywhere_in_the_last_row_costs_at_most_that_row(void **state)
 
 static void damage_gives_rows_or_a_one_line_message(void **state)
 {
+    (void)state;
     int refused = 0, files = 1000;
     for (int file = 0; file < files; file++) {
         char bytes[8192];

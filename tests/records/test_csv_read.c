@@ -32,6 +32,7 @@ static void assert_refused(const char *path, const char *cause)
 /* The fixture's figures are made up. It never changes: files like it are in users' repositories. */
 static void a_format_1_file_opens_whole(void **state)
 {
+    (void)state;
     read_path("tests/records/format-1.csv");
     assert_int_equal(records.count, 6);
     int filled = 0;
@@ -51,6 +52,7 @@ static void a_format_1_file_opens_whole(void **state)
 
 static void spreadsheet_forms_read_alike(void **state)
 {
+    (void)state;
     static const char *const forms[] = {
         "\xef\xbb\xbf\"kernel\",status,throughput,device_name\r\nmd,ok,1234.5,X\r\n",
         "Kernel;STATUS;Throughput;Device Name\nMD;OK;1234,5;X",
@@ -74,6 +76,7 @@ static void spreadsheet_forms_read_alike(void **state)
 
 static void other_numbers_settle_an_ambiguous_one(void **state)
 {
+    (void)state;
     assert_true(read_text("kernel;status;throughput;window_s\nmd;ok;1.234;0,5\n", 1)->throughput == 1234);
     assert_true(read_text("kernel;status;throughput;window_s\nmd;ok;1,234;0,5\n", 1)->throughput == 1.234);
     assert_true(read_text("kernel;status;throughput;window_s\nmd;ok;1.234;0.5\n", 1)->throughput == 1.234);
@@ -84,6 +87,7 @@ static void other_numbers_settle_an_ambiguous_one(void **state)
 
 static void retyped_times_and_versions_are_restored(void **state)
 {
+    (void)state;
     const struct gb_record *rows = read_text("kernel;status;throughput;time_utc;cuda;driver;pct_of_limit\n"
                                              "md;ok;1;2026-01-31 12:00:00;13;550,54;82,5%\n"
                                              "md;ok;N/A;2026-01-31T14:00:00.000+02:00;12,4;580.178.04;\n",
@@ -98,6 +102,7 @@ static void retyped_times_and_versions_are_restored(void **state)
 
 static void a_torn_line_costs_only_itself(void **state)
 {
+    (void)state;
     read_text("kernel,status,throughput,unit\nmd,ok,1234,x\nmd,ok,12", 1);
     read_text("kernel,status,throughput,unit\nmd,ok,1234,x\nmd,ok,1234,\"a,", 1);
     assert_true(read_text("kernel,status,throughput,unit\nmd,ok,12\nmd,ok,1234,x\n", 1)->throughput == 1234);
@@ -109,6 +114,7 @@ static void a_torn_line_costs_only_itself(void **state)
 
 static void joined_files_and_folders_give_every_row(void **state)
 {
+    (void)state;
     assert_true(read_text("kernel,status,throughput\nmd,ok,1\nthroughput,kernel,status\n2,md,ok\n", 2)[1]
                     .throughput == 2);
     assert_exit(shell("mkdir runs none; cp rows.csv runs/a.csv; cp rows.csv runs/b.CSV; echo x | tee "
@@ -121,6 +127,7 @@ static void joined_files_and_folders_give_every_row(void **state)
 
 static void bad_files_name_their_fault(void **state)
 {
+    (void)state;
     static const char *const bad[][2] = {
         {"", "empty"},
         {"name,age\nx,3\n", "not a gpubench records file"},
@@ -146,6 +153,7 @@ static void bad_files_name_their_fault(void **state)
 
 static void limits_are_enforced(void **state)
 {
+    (void)state;
     assert_exit(shell("h=kernel,status,throughput,label; echo $h > huge.csv; truncate -s 1025M huge.csv; "
                       "for n in 32767 32768 900000; do printf \"$h\\nmd,ok,1,%%0${n}d\\n\" 0 > $n.csv; done; "
                       "(echo $h; seq -s, 2000) > columns.csv"),

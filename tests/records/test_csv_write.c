@@ -37,6 +37,7 @@ static void assert_appends(const char *before, const char *after)
 
 static void a_new_file_has_one_header_and_no_formula(void **state)
 {
+    (void)state;
     struct gb_error err;
     rig_assert_ok(append("new.csv", sample_row(), &err), &err);
     rig_assert_ok(append("new.csv", sample_row(), &err), &err);
@@ -46,6 +47,7 @@ static void a_new_file_has_one_header_and_no_formula(void **state)
 
 static void an_append_follows_the_file(void **state)
 {
+    (void)state;
     assert_appends("Title\r\nThroughput;notes;status;kernel\r\n1,5;mine;ok;md\r\n",
                    "Title\r\nThroughput;notes;status;kernel\r\n1,5;mine;ok;md\r\n2,5;;ok;md\r\n");
     assert_appends("kernel,status,throughput\nmd,ok,1", "kernel,status,throughput\nmd,ok,1\nmd,ok,2.5\n");
@@ -53,6 +55,7 @@ static void an_append_follows_the_file(void **state)
 
 static void an_appended_figure_is_never_ambiguous(void **state)
 {
+    (void)state;
     struct gb_error err;
     struct gb_record row = sample_row();
     row.throughput = 1.234;
@@ -63,6 +66,7 @@ static void an_appended_figure_is_never_ambiguous(void **state)
 
 static void an_append_does_not_build_on_a_torn_line(void **state)
 {
+    (void)state;
     assert_appends("kernel,status,throughput\nmd,ok,1\nmd,o",
                    "kernel,status,throughput\nmd,ok,1\nmd,ok,2.5\n");
     assert_appends("\xef\xbb\xbfkernel,status,throughput\r\n\"m\r\n",
@@ -79,6 +83,7 @@ static void an_append_does_not_build_on_a_torn_line(void **state)
 
 static void what_is_not_ours_is_left_alone(void **state)
 {
+    (void)state;
     static const char *const files[] = {"kernel,status,throughput,\"open",
                                         "kernel,status,throughput\n\"md,ok,1\nmd,ok,2\n", "name,age\nx,3",
                                         "format,kernel,status,throughput\n2,md,ok,1\n"};
@@ -93,6 +98,7 @@ static void what_is_not_ours_is_left_alone(void **state)
 
 static void a_failed_write_leaves_no_half_row(void **state)
 {
+    (void)state;
     struct gb_error err;
     struct gb_record row = sample_row();
     struct gb_csv_writer *writer = gb_csv_open(scratch_write("full.csv", "kernel,status,throughput\n"), &err);
@@ -137,6 +143,7 @@ static int write_trials(const char *path, int rank)
 
 static void runs_that_share_a_file_keep_trials_together(void **state)
 {
+    (void)state;
     const char *path = scratch_path("shared.csv");
     for (int rank = 0; rank < WRITERS; rank++)
         if (fork() == 0)

@@ -17,6 +17,7 @@ static void assert_put(void (*put)(FILE *, const char *), const char *text, cons
 
 static void markup_stays_text(void **state)
 {
+    (void)state;
     assert_put(gb_put_xml, "<script>a=\"b\"&'c'", "&lt;script&gt;a=&quot;b&quot;&amp;&#39;c&#39;");
     assert_put(gb_put_markdown, "`a`|*b*\n[c](d) <i>", "\\`a\\`\\|\\*b\\* \\[c\\](d) &lt;i&gt;");
     assert_put(gb_put_markdown, "- item", "\\- item");
@@ -25,6 +26,7 @@ static void markup_stays_text(void **state)
 
 static void controls_and_stray_bytes_are_replaced(void **state)
 {
+    (void)state;
     assert_put(gb_put_terminal, "\033[2J\xc2\x9b\x7f\xc3\xa9\xf0\x9f\x98\x80",
                " [2J  \xc3\xa9\xf0\x9f\x98\x80");
     assert_put(gb_put_xml, "\xe9 \xc0\xaf \xed\xa0\x80 \xef\xbf\xbf \xe2\x82", "? ?? ??? ??? ??");
@@ -34,6 +36,7 @@ static void controls_and_stray_bytes_are_replaced(void **state)
 
 static void json_has_every_column_with_its_type(void **state)
 {
+    (void)state;
     struct gb_record row = gb_record_blank();
     row.label = "a \"b\"\n";
     row.host = "caf\xe9";

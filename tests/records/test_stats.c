@@ -13,6 +13,7 @@ static void assert_near(double got, double want, double tolerance)
 
 static void summaries_have_known_values(void **state)
 {
+    (void)state;
     double values[] = {9, 2, 4, 4, 5, 7, 4, 5};
     assert_near(gb_mean(values, 8), 5, 0);
     assert_near(gb_variance(values, 8), 32.0 / 7, 1e-14);
@@ -26,6 +27,7 @@ static void summaries_have_known_values(void **state)
 
 static void too_few_values_give_nan(void **state)
 {
+    (void)state;
     double one = 1;
     assert_true(isnan(gb_mean(&one, 0)) && isnan(gb_median(&one, 0)) && isnan(gb_fairness(&one, 0)));
     assert_true(isnan(gb_variance(&one, 1)) && isnan(gb_margin_95(&one, 1)));
@@ -35,6 +37,7 @@ static void too_few_values_give_nan(void **state)
 
 static void quantiles_match_the_tables(void **state)
 {
+    (void)state;
     static const double known[][3] = {
         {0.975, 1, 12.7062},       {0.975, 4, 2.7764},  {0.975, 9, 2.2622},    {0.95, 10, 1.8125},
         {0.995, 30, 2.7500},       {0.9995, 8, 5.0413}, {0.025, 120, -1.9799}, {0.975, 1e6, 1.9600},
@@ -45,6 +48,7 @@ static void quantiles_match_the_tables(void **state)
 
 static void probabilities_match_the_closed_forms(void **state)
 {
+    (void)state;
     for (int i = -200; i <= 200; i++) {
         double t = i * abs(i) / 400.0;
         assert_near(gb_t_probability(t, 1), 0.5 + atan(t) / M_PI, 1e-12);
@@ -55,6 +59,7 @@ static void probabilities_match_the_closed_forms(void **state)
 
 static void quantile_inverts_probability_far_into_the_tail(void **state)
 {
+    (void)state;
     for (int i = 0; i < 30; i++) {
         for (int digits = 1; digits <= 9; digits++) {
             double freedom = pow(1.7, i), tail = pow(10, -digits);

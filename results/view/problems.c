@@ -22,17 +22,19 @@ static const char *peer_name(const struct gb_view *view, const struct gb_record 
 /* "gpu0 and gpu1; md atoms=32000; 4 processes". What is true of the whole run is left out. */
 static const char *place_of(const struct gb_view *view, struct gb_rows rows)
 {
+    if (!rows.at || rows.count == 0)
+        return "";
     struct gb_groups cases = gb_group(view->pool, rows, GB_BY_CASE);
     struct gb_groups trials = gb_group(view->pool, rows, GB_BY_TRIAL);
     char place[4 * GB_PAGE_WIDTH];
     gb_copy_text(place, sizeof place,
                  gb_list_names(view, gb_group(view->pool, rows, GB_BY_CARD | GB_BY_RANK), gb_device_name));
-    bool has_case = rows.count > 0 && *rows.at[0]->kernel;
+    bool has_case = *rows.at[0]->kernel;
     if (has_case && cases.count < view->case_count)
         gb_append(place, sizeof place, "; ", "%s", gb_list_names(view, cases, gb_case_name));
     if (has_case && trials.count < view->trial_count)
         gb_append(place, sizeof place, "; ", "%s", gb_list_names(view, trials, gb_trial_name));
-    if (rows.count > 0 && *rows.at[0]->peer)
+    if (*rows.at[0]->peer)
         gb_append(place, sizeof place, "; ", "to %s",
                   gb_list_names(view, gb_group(view->pool, rows, GB_BY_PEER), peer_name));
     return *place ? gb_pool_text(view->pool, " (%s)", place) : "";

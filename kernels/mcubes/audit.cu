@@ -58,8 +58,10 @@ int gb_mc_enqueue_audit(const gb_job *job, const gb_mc_plan *plan, const gb_mc_o
                         gb_mc_audit *audit)
 {
     const auto stream = cudaStream_t(job->stream);
-    const unsigned blocks = resident_blocks(job, block_threads);
-    audit_voxels<<<blocks, block_threads, 0, stream>>>(plan->volume, outlines, audit);
-    audit_mesh<<<blocks, block_threads, 0, stream>>>(plan->volume, plan->mesh, audit);
+    const unsigned voxel_blocks = looping_blocks(job, gb_mc_rows(&plan->volume), block_threads);
+    const unsigned mesh_blocks =
+        looping_blocks(job, plan->mesh.size.vertices / block_threads + 1, block_threads);
+    audit_voxels<<<voxel_blocks, block_threads, 0, stream>>>(plan->volume, outlines, audit);
+    audit_mesh<<<mesh_blocks, block_threads, 0, stream>>>(plan->volume, plan->mesh, audit);
     return cudaGetLastError();
 }

@@ -69,7 +69,7 @@ static struct gb_mc_vertex *emit_vertices(const struct extraction *work, const s
             const int at[3] = {first[0] + bit, first[1], first[2]};
             *out++ = gb_mc_make_vertex(volume, volume->voxel,
                                        (const char *)volume->data + voxel * gb_mc_voxel_bytes(volume->voxel),
-                                       at, axis, false, work->margin);
+                                       at, axis, work->margin);
         }
     }
     return out;

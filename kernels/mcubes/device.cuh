@@ -11,10 +11,12 @@ constexpr unsigned divide_up(size_t items, size_t each)
     return unsigned((items + each - 1) / each);
 }
 
-/* For kernels that loop over their items: as many blocks as the job's share of the card holds at once. */
-inline unsigned resident_blocks(const gb_job *job, unsigned block_threads)
+/* For kernels that loop over their items: one block for each piece of work, up to as many as the job's SMs
+ * hold at once. */
+inline unsigned looping_blocks(const gb_job *job, size_t pieces, unsigned block_threads)
 {
-    return divide_up(size_t(job->traits.sms) * job->traits.threads_per_sm, block_threads);
+    const size_t resident = divide_up(size_t(job->traits.sms) * job->traits.threads_per_sm, block_threads);
+    return unsigned(pieces < resident ? pieces : resident);
 }
 
 __device__ inline uint32_t divide(uint32_t number, gb_mc_divisor divisor)

@@ -10,7 +10,7 @@
 namespace
 {
 
-constexpr unsigned block_threads = 128, block_warps = block_threads / warp_lanes, warp_words = warp_lanes - 1;
+constexpr unsigned block_threads = 256, block_warps = block_threads / warp_lanes, warp_words = warp_lanes - 1;
 constexpr unsigned list_length = 256;
 constexpr unsigned vertex_pieces = sizeof(gb_mc_vertex) / sizeof(float2);
 /* Stores start on a 32-byte sector, so that none is written in two parts. */
@@ -91,9 +91,7 @@ __device__ gb_mc_vertex vertex_of(const gb_mc_plan &plan, uint32_t first_word, u
     const char *voxel = static_cast<const char *>(plan.volume.data) +
                         (size_t(word) * GB_MC_WORD_VOXELS + bit) * gb_mc_voxel_bytes(type);
     const int axis = listed / (GB_MC_WORD_VOXELS * warp_lanes);
-    if (__all_sync(all_lanes, gb_mc_is_deep(&plan.volume, at)))
-        return gb_mc_make_vertex(&plan.volume, type, voxel, at, axis, true, plan.margin);
-    return gb_mc_make_vertex(&plan.volume, type, voxel, at, axis, false, plan.margin);
+    return gb_mc_make_vertex(&plan.volume, type, voxel, at, axis, plan.margin);
 }
 
 template <gb_mc_voxel type>
@@ -154,6 +152,14 @@ __device__ unsigned stage_triangles(const gb_mc_plan &plan, warp_memory &memory,
     return __shfl_sync(all_lanes, end, warp_lanes - 1);
 }
 
+/* Where a staged index is, at four fields to a triangle: 4 / 3 of it, rounded down, for any from -96 to 1000.
+ */
+__device__ int field_of(int index)
+{
+    constexpr unsigned four_thirds = (4 << 16) / 3 + 1;
+    return int(unsigned(index + 96) * four_thirds >> 16) - 128;
+}
+
 /* Turns the staged edges into vertex numbers, a lane for each. */
 __device__ void write_triangles(const gb_mc_plan &plan, const warp_memory &memory, uint32_t first, int count)
 {
@@ -162,8 +168,8 @@ __device__ void write_triangles(const gb_mc_plan &plan, const warp_memory &memor
     const uint16_t *fields[3];
 #pragma unroll
     for (int i = 0; i < 3; i++)
-        fields[i] = reinterpret_cast<const uint16_t *>(memory.triangles) +
-                    (int(unsigned(start + (i + 3) * 32) * 0x15556 >> 16) - 128); /* x 4 / 3 */
+        fields[i] =
+            reinterpret_cast<const uint16_t *>(memory.triangles) + field_of(start + i * int(warp_lanes));
     uint32_t *out = plan.mesh.triangles[first].vertex + start;
     int left = 3 * count - start;
     bool started = start >= 0;
@@ -171,7 +177,7 @@ __device__ void write_triangles(const gb_mc_plan &plan, const warp_memory &memor
     for (; left > 0; left -= 3 * warp_lanes, out += 3 * warp_lanes) {
 #pragma unroll
         for (int i = 0; i < 3; i++) {
-            const bool wanted = left > i * 32 && (i > 0 || started);
+            const bool wanted = left > i * int(warp_lanes) && (i > 0 || started);
             const uint32_t edge = wanted ? *fields[i] : 0;
             const crossings line = memory.lines[edge / GB_MC_WORD_VOXELS];
             const uint32_t number = line.end - __popc(__funnelshift_r(line.edges, 0, edge));
@@ -182,7 +188,11 @@ __device__ void write_triangles(const gb_mc_plan &plan, const warp_memory &memor
     }
 }
 
-/* Puts in shared memory what numbers the vertices on any edge of the warp's cells. */
+/*
+ * Puts in shared memory what numbers the vertices on any edge of the warp's cells. Row 1's edges along y
+ * belong to no such cell, but their vertices lie between the row's others, so they are counted from the row
+ * beyond it.
+ */
 __device__ void share_crossings(warp_memory &memory, const gb_mc_strip &strip, const uint32_t ends[4],
                                 uint32_t beyond_row_1)
 {
@@ -202,15 +212,33 @@ __device__ void share_crossings(warp_memory &memory, const gb_mc_strip &strip, c
     }
 }
 
+/*
+ * A layer is a whole number of warps' words, as near as can be to a plane. A block takes the same place in
+ * several layers, so that its warps read many of the same voxels.
+ */
+constexpr unsigned block_layers = 4, layer_warps = block_warps / block_layers;
+
+struct layering {
+    uint32_t blocks; /* along a layer */
+    gb_mc_divisor by_blocks;
+};
+
+__device__ uint32_t first_word_of(const layering &layers, uint32_t warp)
+{
+    const uint32_t stack = divide(blockIdx.x, layers.by_blocks);
+    const uint32_t block = blockIdx.x + (stack * (block_layers - 1) + warp / layer_warps) * layers.blocks;
+    return (block * layer_warps + warp % layer_warps) * warp_words;
+}
+
 template <gb_mc_voxel type>
-__global__ void __launch_bounds__(block_threads, 8) emit(const gb_mc_plan plan)
+__global__ void __launch_bounds__(block_threads, 4) emit(const gb_mc_plan plan, const layering layers)
 {
     __shared__ warp_memory memories[block_warps];
     /* The shuffle tells the compiler that the whole warp has one value. */
     const uint32_t warp = __shfl_sync(all_lanes, threadIdx.x / warp_lanes, 0);
     auto &memory = memories[warp];
     const uint32_t lane = threadIdx.x % warp_lanes, tag = lane * GB_MC_WORD_VOXELS;
-    const uint32_t first_word = (blockIdx.x * block_warps + warp) * warp_words;
+    const uint32_t first_word = first_word_of(layers, warp);
     const uint32_t word = min(first_word + lane, plan.words - 1);
     const bool owns = lane < warp_words && first_word + lane < plan.words;
 
@@ -265,8 +293,12 @@ __global__ void __launch_bounds__(block_threads, 8) emit(const gb_mc_plan plan)
 template <gb_mc_voxel type>
 int enqueue(const gb_job *job, const gb_mc_plan *plan)
 {
-    const unsigned blocks = divide_up(plan->words, block_warps * warp_words);
-    emit<type><<<blocks, block_threads, 0, cudaStream_t(job->stream)>>>(*plan);
+    const double plane_words = double(plan->words) / plan->volume.size[2];
+    const uint32_t along_layer = uint32_t(fmax(round(plane_words / (layer_warps * warp_words)), 1));
+    const layering layers = {along_layer, gb_mc_make_divisor(along_layer)};
+    const unsigned blocks =
+        divide_up(plan->words, size_t(along_layer) * block_warps * warp_words) * along_layer;
+    emit<type><<<blocks, block_threads, 0, cudaStream_t(job->stream)>>>(*plan, layers);
     return cudaGetLastError();
 }
 

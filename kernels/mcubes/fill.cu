@@ -17,7 +17,7 @@ __global__ void fill(const gb_mc_volume source, void *voxels)
 
 int gb_mc_enqueue_fill(const gb_job *job, const gb_mc_volume *source, void *voxels)
 {
-    fill<<<resident_blocks(job, block_threads), block_threads, 0, cudaStream_t(job->stream)>>>(*source,
-                                                                                               voxels);
+    fill<<<looping_blocks(job, gb_mc_rows(source), block_threads), block_threads, 0,
+           cudaStream_t(job->stream)>>>(*source, voxels);
     return cudaGetLastError();
 }

@@ -16,13 +16,6 @@ struct driver {
     struct tables *tables; /* in device memory */
 };
 
-/* The factor errs by less than 2^-31 of itself, too little to change a quotient. */
-static struct gb_mc_divisor make_divisor(uint32_t divisor)
-{
-    uint32_t shift = 31 + (uint32_t)ceil(log2(divisor));
-    return (struct gb_mc_divisor){(uint32_t)(((1ULL << shift) + divisor - 1) / divisor), shift};
-}
-
 static struct gb_mc_packed_case pack_case(struct gb_mc_case plain)
 {
     struct gb_mc_packed_case packed = {0};
@@ -68,8 +61,8 @@ static int make_plan(struct gb_job *job, struct gb_mc_plan *plan, struct gb_erro
     plan->mesh = problem->mesh;
     plan->words = (uint32_t)gb_mc_words(&plan->volume);
     plan->sections = (plan->words + GB_MC_SECTION_WORDS - 1) / GB_MC_SECTION_WORDS;
-    plan->by_row_words = make_divisor(plan->volume.pitch / GB_MC_WORD_VOXELS);
-    plan->by_plane_rows = make_divisor(plan->volume.size[1]);
+    plan->by_row_words = gb_mc_make_divisor(plan->volume.pitch / GB_MC_WORD_VOXELS);
+    plan->by_plane_rows = gb_mc_make_divisor(plan->volume.size[1]);
     plan->margin = gb_mc_margin(&plan->volume);
 
     size_t words = plan->words, sections = plan->sections, padded_words = sections * GB_MC_SECTION_WORDS;

@@ -23,6 +23,14 @@ struct gb_mc_divisor {
     uint32_t factor, shift;
 };
 
+/* The factor errs by less than 2^-31 of itself, too little to change a quotient. */
+static inline struct gb_mc_divisor gb_mc_make_divisor(uint32_t divisor)
+{
+    uint32_t shift = 31 + (uint32_t)ceil(log2(divisor));
+    struct gb_mc_divisor made = {(uint32_t)(((1ULL << shift) + divisor - 1) / divisor), shift};
+    return made;
+}
+
 struct gb_mc_start {
     uint32_t vertex, triangle;
 };

@@ -24,76 +24,100 @@ static inline float gb_mc_margin(const struct gb_mc_volume *volume)
     return ldexpf(1, (int)ceil(log2(gb_mc_longest_side(volume) - 1.0)) - FLT_MANT_DIG);
 }
 
-/* values[(axis + turn) % 3], without an index that would move a GPU's array out of its registers. */
-#define GB_MC_TURNED(values, axis, turn)                                                                     \
-    ((axis) == 0   ? (values)[(turn) % 3]                                                                    \
-     : (axis) == 1 ? (values)[((turn) + 1) % 3]                                                              \
-                   : (values)[((turn) + 2) % 3])
-
-/* Scales to unit length whatever the magnitude. A vector too short to have a direction becomes (x, 0, 0). */
-GB_ANYWHERE void gb_mc_normalise(float vector[3], float x)
+/* Scales to unit length whatever the magnitude. A vector too short to have a direction takes `sign` along
+ * `axis`. */
+GB_ANYWHERE void gb_mc_normalise(float vector[3], int axis, float sign)
 {
     float largest = fmaxf(fmaxf(fabsf(vector[0]), fabsf(vector[1])), fabsf(vector[2]));
-    bool vanishes = largest < FLT_MIN;
-    float shrink = vanishes ? 0 : GB_MC_DIVIDE(1.0F, largest);
-    float a = vanishes ? x : vector[0] * shrink, b = vector[1] * shrink, c = vector[2] * shrink;
-    float scale = GB_MC_RSQRT(a * a + b * b + c * c);
-    vector[0] = a * scale;
-    vector[1] = b * scale;
-    vector[2] = c * scale;
+    if (largest < FLT_MIN) {
+        for (int d = 0; d < 3; d++)
+            vector[d] = d == axis ? sign : 0;
+        return;
+    }
+    float shrink = GB_MC_DIVIDE(1.0F, largest);
+    float x = vector[0] * shrink, y = vector[1] * shrink, z = vector[2] * shrink;
+    float scale = GB_MC_RSQRT(x * x + y * y + z * z);
+    vector[0] = x * scale;
+    vector[1] = y * scale;
+    vector[2] = z * scale;
 }
 
-/* Whether the differences round any edge from this voxel stay clear of the volume's faces. */
-GB_ANYWHERE bool gb_mc_is_deep(const struct gb_mc_volume *volume, const int at[3])
+/* The offsets of a voxel's two neighbours along an axis. At a face of the volume, the voxel itself stands in.
+ */
+struct gb_mc_difference {
+    int before, after;
+};
+
+/* Chooses between values, where ?: in C++ would choose between their addresses. */
+GB_ANYWHERE struct gb_mc_difference gb_mc_either(bool first, struct gb_mc_difference a,
+                                                 struct gb_mc_difference b)
 {
-    bool is_deep = true;
-    for (int d = 0; d < 3; d++)
-        is_deep &= (at[d] > 0) & (at[d] < volume->size[d] - 2);
-    return is_deep;
+    struct gb_mc_difference chosen = {first ? a.before : b.before, first ? a.after : b.after};
+    return chosen;
 }
+
+/* How fast the values fall along an axis, from those at the two offsets. */
+GB_ANYWHERE float gb_mc_fall(struct gb_mc_difference offsets, float before, float after)
+{
+    return (before - after) * (offsets.before && offsets.after ? 0.5F : 1);
+}
+
+GB_ANYWHERE float gb_mc_fall_at(const void *voxel, enum gb_mc_voxel type, struct gb_mc_difference offsets)
+{
+    return gb_mc_fall(offsets, gb_mc_read(voxel, type, offsets.before),
+                      gb_mc_read(voxel, type, offsets.after));
+}
+
+/* An index that is not a constant would move a GPU's array out of its registers. */
+#define GB_MC_PICK(values, axis) ((axis) == 0 ? (values)[0] : (axis) == 1 ? (values)[1] : (values)[2])
 
 /*
  * The vertex on the edge from voxel `at`, stored at `voxel`, along `axis`. Its normal is interpolated between
- * central differences at the two ends; those are one-sided at the volume's faces. `type` is the volume's, and
- * `is_deep` may be true if gb_mc_is_deep is: as constants, they take work away.
+ * central differences at the two ends; those are one-sided at the volume's faces. `type` is the volume's,
+ * passed apart so that it can be a constant.
+ *
+ * Seven of the twelve reads do not depend on the axis, so a warp's lanes share their cache lines.
  */
 GB_ANYWHERE struct gb_mc_vertex gb_mc_make_vertex(const struct gb_mc_volume *volume, enum gb_mc_voxel type,
-                                                  const void *voxel, const int at[3], int axis, bool is_deep,
-                                                  float margin)
+                                                  const void *voxel, const int at[3], int axis, float margin)
 {
     const int strides[3] = {1, volume->pitch, volume->pitch * volume->size[1]};
-    const int room[3] = {volume->size[0] - 1 - at[0], volume->size[1] - 1 - at[1],
-                         volume->size[2] - 1 - at[2]};
-    const int step = GB_MC_TURNED(strides, axis, 0);
-    const float start = gb_mc_read(voxel, type, 0), end = gb_mc_read(voxel, type, step);
-
-    /* How fast the values fall at each end: along the edge, then along the two axes that follow it. */
-    float at_start[3], at_end[3];
-    bool has_before = is_deep || GB_MC_TURNED(at, axis, 0) > 0,
-         has_after = is_deep || GB_MC_TURNED(room, axis, 0) > 1;
-    at_start[0] = (gb_mc_read(voxel, type, has_before ? -step : 0) - end) * (has_before ? 0.5F : 1);
-    at_end[0] = (start - gb_mc_read(voxel, type, has_after ? 2 * step : step)) * (has_after ? 0.5F : 1);
-    for (int turn = 1; turn < 3; turn++) {
-        int stride = GB_MC_TURNED(strides, axis, turn);
-        int before = is_deep || GB_MC_TURNED(at, axis, turn) > 0 ? -stride : 0;
-        int after = is_deep || GB_MC_TURNED(room, axis, turn) > 0 ? stride : 0;
-        float weight = is_deep || (before && after) ? 0.5F : 1;
-        at_start[turn] = (gb_mc_read(voxel, type, before) - gb_mc_read(voxel, type, after)) * weight;
-        at_end[turn] =
-            (gb_mc_read(voxel, type, step + before) - gb_mc_read(voxel, type, step + after)) * weight;
+    const float start = gb_mc_read(voxel, type, 0);
+    struct gb_mc_difference offsets[3];
+    int room[3];
+    float next[3], normal[3];
+    for (int d = 0; d < 3; d++) {
+        room[d] = volume->size[d] - at[d];
+        offsets[d].before = at[d] > 0 ? -strides[d] : 0;
+        offsets[d].after = room[d] > 1 ? strides[d] : 0;
+        next[d] = gb_mc_read(voxel, type, offsets[d].after);
+        normal[d] = gb_mc_fall(offsets[d], gb_mc_read(voxel, type, offsets[d].before), next[d]);
     }
 
-    float along = GB_MC_DIVIDE(volume->iso - start, end - start);
-    float fall[3];
-    for (int turn = 0; turn < 3; turn++)
-        fall[turn] = at_start[turn] + along * (at_end[turn] - at_start[turn]);
-    gb_mc_normalise(fall, start > end ? 1.0F : -1.0F);
-    along = fminf(fmaxf(along, margin), 1 - margin);
+    /* At the edge's end: along it, and along the lower and the higher of the other two axes. */
+    const int step = GB_MC_PICK(strides, axis);
+    const float end = GB_MC_PICK(next, axis);
+    const void *end_voxel = (const char *)voxel + step * (ptrdiff_t)gb_mc_voxel_bytes(type);
+    const struct gb_mc_difference onward = {-step, GB_MC_PICK(room, axis) > 2 ? step : 0};
+    const float own = gb_mc_fall(onward, start, gb_mc_read(end_voxel, type, onward.after));
+    const float lower = gb_mc_fall_at(end_voxel, type, gb_mc_either(axis == 0, offsets[1], offsets[0]));
+    const float higher = gb_mc_fall_at(end_voxel, type, gb_mc_either(axis == 2, offsets[1], offsets[2]));
 
+    const float along = GB_MC_DIVIDE(volume->iso - start, end - start);
+    const float at_end[3] = {axis == 0 ? own : lower,
+                             axis == 0   ? lower
+                             : axis == 1 ? own
+                                         : higher,
+                             axis == 2 ? own : higher};
+    for (int d = 0; d < 3; d++)
+        normal[d] += along * (at_end[d] - normal[d]);
+    gb_mc_normalise(normal, axis, start > end ? 1.0F : -1.0F);
+
+    const float clear = fminf(fmaxf(along, margin), 1 - margin);
     struct gb_mc_vertex vertex;
     for (int d = 0; d < 3; d++) {
-        vertex.position[d] = (float)at[d] + (axis == d ? along : 0);
-        vertex.normal[d] = axis == 0 ? fall[d] : axis == 1 ? fall[(d + 2) % 3] : fall[(d + 1) % 3];
+        vertex.position[d] = (float)at[d] + (axis == d ? clear : 0);
+        vertex.normal[d] = normal[d];
     }
     return vertex;
 }

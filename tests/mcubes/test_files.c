@@ -97,6 +97,8 @@ static void voxels_on_the_level_collapse_no_triangle(void **state)
     for (size_t i = 0; i < sizeof voxels; i++)
         voxels[i] = gb_random_bits(5, i) % 3;
     assert_manifold(extract_file("ties_34x9x8_u8.raw", voxels, sizeof voxels, "iso=1"), (int[]){34, 9, 8});
+    const float zeros[8] = {-1, 0.0F, -0.0F, 1, -0.0F, -1, 0.0F, -0.0F};
+    assert_manifold(extract_file("zeros_2x2x2.raw", zeros, sizeof zeros, ""), (int[]){2, 2, 2});
 }
 
 static void values_of_any_magnitude_give_unit_normals(void **state)

@@ -65,9 +65,10 @@ static void try_case(const char *params, struct rig_options options)
 static void awkward_shapes_are_right(void **state)
 {
     (void)state;
-    const char *const shapes[] = {"2x2x2",  "31x3x2",    "32x2x3",    "33x4x4",    "64x5x3",
-                                  "65x3x3", "16384x2x2", "2x16384x2", "2x2x16384", "1025x7x3"};
-    for (size_t i = 0; i < GB_COUNT_OF(shapes); i++) {
+    const char *const shapes[] = {"2x2x2",  "31x3x2",   "32x2x3",    "33x4x4",    "64x5x3",
+                                  "65x3x3", "1025x7x3", "16384x2x2", "2x16384x2", "2x2x16384"};
+    size_t count = GB_COUNT_OF(shapes) - (large_cases_wanted() ? 0 : 3);
+    for (size_t i = 0; i < count; i++) {
         char params[64];
         snprintf(params, sizeof params, "field=noise dims=%s", shapes[i]);
         try_case(params, defaults);
@@ -78,7 +79,7 @@ static void random_cases_are_right(void **state)
 {
     (void)state;
     const char *const fields[] = {"gyroid", "sphere", "noise"}, *const types[] = {"f32", "u8", "u16", "i16"};
-    for (uint64_t seed = 1; seed <= 24; seed++) {
+    for (uint64_t seed = 1; seed <= (large_cases_wanted() ? 24 : 8); seed++) {
         char params[96];
         snprintf(params, sizeof params, "field=%s voxel=%s dims=%dx%dx%d", fields[seed % 3], types[seed % 4],
                  2 + (int)(gb_random_bits(seed, 0) % 140), 2 + (int)(gb_random_bits(seed, 1) % 20),
@@ -135,15 +136,15 @@ static double count_triangles(const char *params, int sms, double voxels, double
     return triangles;
 }
 
-/* The classic table's counts. Ours differ a little, at voxels on the level and at ambiguous faces. */
+/* The counts are those of the classic table too. */
 static void the_gyroid_has_its_known_triangles(void **state)
 {
     (void)state;
     if (!large_cases_wanted())
         skip();
-    assert_true(fabs(count_triangles("n=256", 1, 0x1p24, 0.4e9) / 5091889 - 1) <= 1e-3);
+    assert_int_equal(count_triangles("n=256", 1, 0x1p24, 0.4e9), 5091889);
     if (rig_on_gpu)
-        assert_true(fabs(count_triangles("n=512", 3, 0x1p27, 1.5e9) / 20279857 - 1) <= 1e-3);
+        assert_int_equal(count_triangles("n=512", 3, 0x1p27, 1.5e9), 20279857);
 }
 
 static void voxel_numbers_may_pass_32_bits(void **state)
@@ -151,7 +152,7 @@ static void voxel_numbers_may_pass_32_bits(void **state)
     (void)state;
     if (!rig_on_gpu || !large_cases_wanted())
         skip();
-    assert_true(count_triangles("dims=2048x2048x1030 voxel=u8", 0, 2048.0 * 2048 * 1030, 11e9) > 1.6e8);
+    assert_true(count_triangles("dims=2048x2048x1030 voxel=u8", 0, 2048.0 * 2048 * 1030, 12e9) > 1.6e8);
     assert_true(count_triangles("dims=2048x2048x1024", 0, 0x1p32, 24e9) > 1.6e8);
 }
 

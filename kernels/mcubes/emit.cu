@@ -152,8 +152,7 @@ __device__ unsigned stage_triangles(const gb_mc_plan &plan, warp_memory &memory,
     return __shfl_sync(all_lanes, end, warp_lanes - 1);
 }
 
-/* Where a staged index is, at four fields to a triangle: 4 / 3 of it, rounded down, for any from -96 to 1000.
- */
+/* Where a staged index is, at four fields to a triangle: 4 / 3 of it, rounded down. From -96 up. */
 __device__ int field_of(int index)
 {
     constexpr unsigned four_thirds = (4 << 16) / 3 + 1;

@@ -7,8 +7,10 @@
 #include "bench/progress.h"
 #include "bench/recorder.h"
 #include "bench/roster.h"
+#include "bench/team_turns.h"
 #include "common/clock.h"
 #include "common/file.h"
+#include "common/text.h"
 #include "harness/runner.h"
 #include "harness/signals.h"
 
@@ -21,7 +23,7 @@ struct executor {
     struct gb_recorder recorder;
     struct gb_progress_line progress;
     struct gb_command command;
-    char command_folder[GB_PATH_SIZE];
+    char command_folder[GB_PATH_SIZE], save_path[GB_PATH_SIZE];
     struct gb_error *err;
     bool halted;   /* `err` says why */
     bool is_saved; /* by a solo trial, of which one is enough */
@@ -29,6 +31,7 @@ struct executor {
 
     /* The step under way. */
     const struct gb_step *step;
+    bool has_had_turn;
     double soak_left_s;
     bool dropped[GB_MAX_DEVICES];
     int devices[GB_MAX_DEVICES];
@@ -51,6 +54,15 @@ static bool on_tick(void *observer)
     struct executor *executor = observer;
     gb_progress_tick(&executor->progress);
     return !executor->halted;
+}
+
+/* A second attempt does not wait: the other ranks are still in the step, which may be an hour's soak. */
+static void on_ready(void *observer)
+{
+    struct executor *executor = observer;
+    if (executor->run->team.await_turn && !executor->has_had_turn)
+        executor->run->team.await_turn(executor->run->turn);
+    executor->has_had_turn = true;
 }
 
 static void count_soaked(struct executor *executor, const struct gb_trial *trial)
@@ -136,6 +148,7 @@ static void run_seated(struct executor *executor, const char *save_path)
                              .command = &executor->command,
                              .observer = executor,
                              .on_tick = on_tick,
+                             .on_ready = on_ready,
                              .on_interval = on_interval};
     gb_run_trial(&executor->runner, &executor->trial, &rules);
 }
@@ -145,10 +158,10 @@ static void run_and_save(struct executor *executor)
 {
     bool saves = executor->step->saves && (executor->step->experiment == GB_STRONG || !executor->is_saved);
     struct gb_draft draft = {0};
-    executor->halted = saves && gb_draft_open(&draft, executor->config->save, executor->err) < 0;
+    executor->halted = saves && gb_draft_open(&draft, executor->save_path, executor->err) < 0;
     if (executor->halted)
         return;
-    run_seated(executor, !saves ? NULL : *draft.temporary ? draft.temporary : executor->config->save);
+    run_seated(executor, !saves ? NULL : *draft.temporary ? draft.temporary : executor->save_path);
     if (saves && !fault_in(&executor->trial) && !executor->trial.tenants[0].outcome.failed) {
         executor->halted = gb_draft_commit(&draft, executor->err) < 0;
         executor->is_saved = true;
@@ -193,6 +206,7 @@ static void run_step(struct executor *executor, const struct gb_step *step)
     gb_step_describe(executor->plan, step, &executor->run->selection, doing, sizeof doing);
     gb_progress_step(&executor->progress, doing, gb_step_expected_s(executor->plan, step, executor->config));
     executor->step = step;
+    executor->has_had_turn = false;
     executor->soak_left_s = executor->plan->soak_s;
     memset(executor->dropped, 0, sizeof executor->dropped);
     while (!executor->halted && !gb_stop_signal()) {
@@ -222,6 +236,10 @@ static int open_executor(struct executor *executor, struct gb_error *err)
         return -1;
     snprintf(executor->command_folder, sizeof executor->command_folder, "%s/%s", GB_RESULTS_FOLDER,
              run->journal.run_id);
+    if (run->journal.has_peers)
+        gb_append(executor->command_folder, sizeof executor->command_folder, "-", "rank%d", run->team.rank);
+    if (config->save)
+        gb_journal_expand(&run->journal, config->save, executor->save_path);
     executor->command = config->command;
     executor->command.folder = executor->command_folder;
     executor->runner =
@@ -253,8 +271,10 @@ int gb_execute(struct gb_run *run, const struct gb_config *config, const struct 
         /* Rounds are independent, so none inherits another's processes and allocations. */
         gb_pool_clear(&executor.runner.pool, fmin(config->timeout_s, 10));
         run->rounds++;
-        for (int i = 0; i < plan->count; i++)
+        for (int i = 0; i < plan->count; i++) {
+            run->turn = gb_next_turn(plan, i, run->turn);
             run_step(&executor, &plan->steps[i]);
+        }
     }
     close_executor(&executor);
     return executor.halted ? -1 : 0;

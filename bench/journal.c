@@ -22,8 +22,22 @@ void gb_journal_init(struct gb_journal *journal, int rank)
     gb_append(journal->run_id, sizeof journal->run_id, "-", "%08x", salt);
 }
 
+bool gb_tag_path(char path[GB_PATH_SIZE], const char *tag)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return false;
+    char plain[GB_PATH_SIZE];
+    gb_copy_text(plain, sizeof plain, path);
+    const char *name = basename(plain), *dot = strrchr(name, '.');
+    int stem = (int)(dot && dot > name ? (size_t)(dot - plain) : strlen(plain));
+    snprintf(path, GB_PATH_SIZE, "%.*s-%s%s", stem, plain, tag, plain + stem);
+    return true;
+}
+
 void gb_journal_expand(const struct gb_journal *journal, const char *pattern, char path[GB_PATH_SIZE])
 {
+    bool needs_rank = journal->has_peers && !strstr(pattern, "{rank}");
     const size_t marker = strlen("{host}");
     path[0] = '\0';
     while (*pattern) {
@@ -37,6 +51,10 @@ void gb_journal_expand(const struct gb_journal *journal, const char *pattern, ch
         }
         pattern += marker;
     }
+    char tag[32];
+    snprintf(tag, sizeof tag, "rank%d", journal->rank);
+    if (needs_rank)
+        gb_tag_path(path, tag);
 }
 
 static int probe_json(const struct gb_journal *journal, const char *pattern, struct gb_error *err)
@@ -82,6 +100,27 @@ int gb_journal_write(struct gb_journal *journal, const struct gb_record *rows, s
                      struct gb_error *err)
 {
     return journal->writer && count > 0 ? gb_csv_write(journal->writer, rows, count, err) : 0;
+}
+
+struct gb_record gb_journal_failure(const struct gb_journal *journal, const struct gb_config *config,
+                                    const char *message, struct gb_failure_texts *texts)
+{
+    time_t now = time(NULL);
+    struct tm utc;
+    strftime(texts->time_utc, sizeof texts->time_utc, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
+    gb_options_to_plan(config, texts->plan);
+    struct gb_record row = gb_record_blank();
+    row.run_id = journal->run_id;
+    row.time_utc = texts->time_utc;
+    row.host = journal->host;
+    row.rank = journal->rank;
+    row.label = config->label ? config->label : "";
+    row.version = GB_VERSION;
+    row.plan = texts->plan;
+    row.scope = "tenant";
+    row.status = "failed";
+    row.message = message;
+    return row;
 }
 
 void gb_journal_close(struct gb_journal *journal)

@@ -1,36 +1,63 @@
 #include "bench/run.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "bench/execute.h"
 #include "common/clock.h"
+#include "common/text.h"
 #include "harness/signals.h"
 #include "results/json.h"
 #include "results/show.h"
 
-static int expect_devices(const struct gb_run *run, int expected, struct gb_error *err)
+/* Ranks reach their roll call as far apart as their drivers are slow to start. */
+static const double roll_patience_s = 30;
+
+void gb_run_blame(struct gb_run *run, const struct gb_config *config, const char *message)
 {
-    int usable = run->selection.devices[0]->is_cpu ? run->machine.cpu_count : 0;
-    for (int i = 0; i < run->machine.gpu_count && !run->selection.devices[0]->is_cpu; i++)
-        usable += run->machine.gpus[i].usable;
-    if (usable < expected)
-        return gb_fail(err, GB_CAUSE_UNAVAILABLE,
-                       "%s has %d usable device%s, and %d were expected; see gpubench doctor",
-                       run->journal.host, usable, usable == 1 ? "" : "s", expected);
-    return 0;
+    if (run->team.rank < 0 || config->dry_run)
+        return;
+    struct gb_failure_texts texts;
+    struct gb_record row = gb_journal_failure(&run->journal, config, message, &texts);
+    struct gb_error err;
+    if (gb_records_add(&run->records, &row, &err) < 0 || gb_journal_open(&run->journal, config, &err) < 0 ||
+        gb_journal_write(&run->journal, &row, 1, &err) < 0)
+        gb_notice("%s", err.message);
+}
+
+/* Bad usage and signals are no fault of the host's. Returns -1. */
+static int fail_host(struct gb_run *run, const struct gb_config *config, const struct gb_error *err)
+{
+    if (err->cause != GB_CAUSE_USAGE && err->cause != GB_CAUSE_INTERRUPTED)
+        gb_run_blame(run, config, err->message);
+    return -1;
+}
+
+static int take_devices(struct gb_run *run, const struct gb_config *config, struct gb_error *err)
+{
+    bool wants_gpus;
+    if (gb_select_parse(config->devices, &wants_gpus, err) < 0)
+        return -1;
+    bool selected = gb_machine_survey(&run->machine, wants_gpus, config->timeout_s, err) == 0 &&
+                    gb_select(&run->machine, config->devices, config->wait_s, &run->selection, err) == 0;
+    if (!selected)
+        gb_select_release(&run->selection);
+    if (wants_gpus)
+        gb_team_divide(&run->team, &run->selection, fmin(config->timeout_s, roll_patience_s));
+    return selected ? gb_machine_expect(&run->machine, config->expect_devices, err) : -1;
 }
 
 int gb_run_open(struct gb_run *run, const struct gb_config *config, struct gb_error *err)
 {
     *run = (struct gb_run){.busy_until_s = gb_now_s() + config->wait_s};
-    gb_journal_init(&run->journal, -1);
-    gb_catch_signals();
-    bool wants_gpus;
-    if (gb_select_parse(config->devices, &wants_gpus, err) < 0 ||
-        gb_machine_survey(&run->machine, wants_gpus, config->timeout_s, err) < 0 ||
-        gb_select(&run->machine, config->devices, config->wait_s, &run->selection, err) < 0)
+    if (gb_team_find(&run->team, err) < 0)
         return -1;
-    return expect_devices(run, config->expect_devices, err);
+    gb_journal_init(&run->journal, run->team.rank);
+    run->journal.has_peers = run->team.rank >= 0 && run->team.size != 1;
+    if (run->team.run_id)
+        gb_copy_text(run->journal.run_id, sizeof run->journal.run_id, run->team.run_id);
+    gb_catch_signals();
+    return take_devices(run, config, err) < 0 ? fail_host(run, config, err) : 0;
 }
 
 int gb_run_measure(struct gb_run *run, const struct gb_config *config, struct gb_error *err)
@@ -40,23 +67,38 @@ int gb_run_measure(struct gb_run *run, const struct gb_config *config, struct gb
     if (status == 0)
         status = gb_execute(run, config, &plan, err);
     gb_plan_free(&plan);
-    return status;
+    return status < 0 ? fail_host(run, config, err) : 0;
 }
 
-static bool has_measured(const struct gb_records *records)
+/* The first row with this status, or NULL. */
+static const struct gb_record *find_status(const struct gb_records *records, const char *status)
 {
     for (size_t i = 0; i < records->count; i++)
-        if (strcmp(records->rows[i].status, "ok") == 0)
-            return true;
-    return false;
+        if (strcmp(records->rows[i].status, status) == 0)
+            return &records->rows[i];
+    return NULL;
+}
+
+/* Skipped rows alone would not fail a host whose other ranks measured something. */
+static int judge_measured(struct gb_run *run, const struct gb_config *config)
+{
+    if (run->status != GB_EXIT_OK || gb_stop_signal() || find_status(&run->records, "ok"))
+        return run->status;
+    char message[GB_MESSAGE_SIZE] = "nothing could be measured";
+    gb_notice("%s", message);
+    const struct gb_record *skipped = find_status(&run->records, "skipped");
+    if (skipped)
+        gb_append(message, sizeof message, ": ", "%s", skipped->message);
+    gb_run_blame(run, config, message);
+    return GB_EXIT_DEVICE;
 }
 
 int gb_run_finish(struct gb_run *run, const struct gb_config *config, struct gb_error *err)
 {
     fflush(stdout);
-    if (run->journal.writer && !config->csv)
+    if (run->journal.writer && !config->csv && !run->team.collect)
         gb_notice("records are in %s", run->journal.csv_path);
-    int status = run->status;
+    int status = judge_measured(run, config);
     if (config->json) {
         char path[GB_PATH_SIZE];
         gb_journal_expand(&run->journal, config->json, path);
@@ -67,16 +109,14 @@ int gb_run_finish(struct gb_run *run, const struct gb_config *config, struct gb_
     }
     if (gb_stop_signal())
         return GB_EXIT_SIGNAL + gb_stop_signal();
-    if (status == GB_EXIT_OK && !has_measured(&run->records)) {
-        gb_notice("nothing could be measured");
-        return GB_EXIT_DEVICE;
-    }
     return status == GB_EXIT_OK && gb_soak_problems(&run->records) > 0 ? GB_EXIT_PROBLEM : status;
 }
 
 void gb_run_close(struct gb_run *run)
 {
     gb_journal_close(&run->journal);
+    if (run->team.collect)
+        run->team.collect(&run->records);
     gb_records_free(&run->records);
     gb_select_release(&run->selection);
     gb_machine_free(&run->machine);

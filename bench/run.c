@@ -70,27 +70,33 @@ int gb_run_measure(struct gb_run *run, const struct gb_config *config, struct gb
     return status < 0 ? fail_host(run, config, err) : 0;
 }
 
-/* The first row with this status, or NULL. */
-static const struct gb_record *find_status(const struct gb_records *records, const char *status)
+/* The first row with one of these statuses, or NULL. */
+static const struct gb_record *find_row(const struct gb_records *records, const char *const *statuses)
 {
     for (size_t i = 0; i < records->count; i++)
-        if (strcmp(records->rows[i].status, status) == 0)
+        if (gb_find_word(statuses, records->rows[i].status) >= 0)
             return &records->rows[i];
     return NULL;
 }
 
-/* Skipped rows alone would not fail a host whose other ranks measured something. */
-static int judge_measured(struct gb_run *run, const struct gb_config *config)
+/* A run may fail with no trial at fault: for lack of devices, or because of what was skipped. */
+static void judge_host(struct gb_run *run, const struct gb_config *config)
 {
-    if (run->status != GB_EXIT_OK || gb_stop_signal() || find_status(&run->records, "ok"))
-        return run->status;
-    char message[GB_MESSAGE_SIZE] = "nothing could be measured";
-    gb_notice("%s", message);
-    const struct gb_record *skipped = find_status(&run->records, "skipped");
-    if (skipped)
-        gb_append(message, sizeof message, ": ", "%s", skipped->message);
-    gb_run_blame(run, config, message);
-    return GB_EXIT_DEVICE;
+    bool has_measured = find_row(&run->records, (const char *const[]){"ok", NULL});
+    if (run->status == GB_EXIT_OK && !has_measured) {
+        gb_notice("nothing could be measured");
+        run->status = GB_EXIT_DEVICE;
+    }
+    if (run->status < GB_EXIT_DEVICE ||
+        find_row(&run->records, (const char *const[]){"failed", "wrong", "timeout", NULL}))
+        return;
+    const struct gb_record *skipped = find_row(&run->records, (const char *const[]){"skipped", NULL});
+    struct gb_error cause;
+    if (gb_machine_expect(&run->machine, config->expect_devices, &cause) == 0)
+        gb_describe(&cause, GB_CAUSE_UNAVAILABLE, "%s: %s",
+                    has_measured ? "--strict allows no skipped trial" : "nothing could be measured",
+                    skipped ? skipped->message : "no trial ran");
+    gb_run_blame(run, config, cause.message);
 }
 
 int gb_run_finish(struct gb_run *run, const struct gb_config *config, struct gb_error *err)
@@ -98,7 +104,9 @@ int gb_run_finish(struct gb_run *run, const struct gb_config *config, struct gb_
     fflush(stdout);
     if (run->journal.writer && !config->csv && !run->team.collect)
         gb_notice("records are in %s", run->journal.csv_path);
-    int status = judge_measured(run, config);
+    if (!gb_stop_signal())
+        judge_host(run, config);
+    int status = run->status;
     if (config->json) {
         char path[GB_PATH_SIZE];
         gb_journal_expand(&run->journal, config->json, path);

@@ -153,6 +153,7 @@ static void conclude(struct launch *launch)
         unlink(launch->own.csv_path);
     else if (launch->own.writer)
         gb_notice("the records of rank %d are in %s", launch->team->rank, launch->own.csv_path);
+    setenv("NO_COLOR", "1", 1); /* mpirun gives a rank a terminal even when its own output is a file */
     if (leads && !config->quiet && records.count > 0)
         went_well(launch, gb_show(&records, gb_page_stream(config), &err), &err);
     if (leads && merged && !config->csv)

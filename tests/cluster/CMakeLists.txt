@@ -1,0 +1,23 @@
+gb_add_test(scaling SOURCES test_scaling.c)
+gb_add_test(team SOURCES test_team.c)
+gb_add_test(srun SOURCES test_srun.c cluster.c ON cpu gpu)
+
+# The stand-in's folder is read after this one, so its own conditions are repeated here.
+if(GB_HAVE_CUDA AND GB_NVML_INCLUDE)
+  set(has_standin ON)
+  gb_add_test(binding SOURCES test_binding.c cluster.c)
+  add_dependencies(test_binding gpubench-standin)
+endif()
+
+if(NOT TARGET gpubench-mpi)
+  return()
+endif()
+gb_add_test(mpi SOURCES test_mpi.c cluster.c ON cpu gpu)
+add_dependencies(test_mpi gpubench-mpi)
+if(has_standin)
+  add_executable(gpubench-mpi-standin)
+  target_link_libraries(gpubench-mpi-standin PRIVATE gb_mpi gb_standin)
+  add_dependencies(gpubench-mpi-standin standin_nvml)
+  gb_add_test(mpi_cards SOURCES test_mpi_cards.c cluster.c)
+  add_dependencies(test_mpi_cards gpubench-mpi-standin)
+endif()

@@ -11,6 +11,7 @@ endfunction()
 
 function(gb_warn target)
   set(c_flags -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+  list(APPEND c_flags -Wno-format-zero-length) # An empty table cell is printed with an empty format.
   if(CMAKE_C_COMPILER_ID STREQUAL GNU)
     list(APPEND c_flags -Wno-format-truncation) # Messages are cut to their buffers on purpose.
   endif()

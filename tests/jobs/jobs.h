@@ -5,6 +5,10 @@
 #include "harness/command.h"
 #include "tests/support/program.h"
 
+/* Bash: a value from the stand-in's journal, and whether its daemon and folder have come and gone. */
+#define JOURNAL(key) "$(sed -n 's/.* " key "=\\([^ ]*\\).*/\\1/p' journal)"
+#define ALL_GONE "grep -q ^start journal && ! test -e /proc/" JOURNAL("daemon") " -o -e " JOURNAL("folder")
+
 extern const struct gb_device jobs_cards[2];
 extern const struct gb_selection jobs_selection;
 

@@ -8,8 +8,6 @@
 #include "harness/mps_control.h"
 #include "tests/jobs/jobs.h"
 
-#define JOURNAL(key) "$(sed -n 's/.* " key "=\\([^ ]*\\).*/\\1/p' journal)"
-#define ALL_GONE "grep -q ^start journal && ! test -e /proc/" JOURNAL("daemon") " -o -e " JOURNAL("folder")
 #define ATTACH "CUDA_MPS_PIPE_DIRECTORY=" JOURNAL("folder") " nvidia-cuda-mps-control --attach"
 
 static struct gb_mps *start(int percent)

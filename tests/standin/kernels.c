@@ -44,12 +44,15 @@ static cudaError_t strike(cudaStream_t stream, const char *stage)
     return standin_sticky_error;
 }
 
-static void spoil(const struct gb_buffer *output, int card)
+static void spoil(const struct gb_buffer *output, cudaStream_t stream)
 {
+    int card = stream->place.card;
+    bool glitches =
+        standin_is(card, "fault", "glitch") && (double)stream->iterations == standin_number(card, "at");
     if (output->bytes < sizeof(uint64_t))
         return;
     uint64_t *word = (uint64_t *)output->data + output->bytes / sizeof *word / 2;
-    if (standin_is(card, "fault", "wrong"))
+    if (glitches || standin_is(card, "fault", "wrong"))
         *word ^= 0x4000400040004000; /* an exponent's bit, in floating-point types of every width */
     else if (standin_is(card, "fault", "nan"))
         *word = 0x7fff7fff7fff7fff;
@@ -95,7 +98,7 @@ cudaError_t standin_iterate(struct gb_job *job)
     if (job->spec->kernel->cpu->launch(job, &err) < 0)
         return standin_sticky_error ? standin_sticky_error : cudaErrorLaunchFailure;
     if (is_due(stream, NULL))
-        spoil(&job->outputs[0], stream->place.card);
+        spoil(&job->outputs[0], stream);
     return cudaSuccess;
 }
 
@@ -121,7 +124,7 @@ static int setup(struct gb_job *job, struct gb_error *err)
     cudaStream_t stream = job->stream;
     int card = stream->place.card, number = ++ledger_card(card)->jobs;
     standin_note("job card=%d kernel=%s sms=%d", card, job->spec->kernel->name, job->traits.sms);
-    stream->is_doomed = !standin_is(card, "fault", "none") &&
+    stream->is_doomed = !standin_is(card, "fault", "none") && number >= standin_number(card, "from_job") &&
                         (standin_is(card, "job", "every") || standin_number(card, "job") == number);
     if (gb_cuda_check(strike(stream, "setup"), "setting up", err) < 0 ||
         job->spec->kernel->cpu->setup(job, err) < 0)

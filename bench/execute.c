@@ -37,6 +37,8 @@ struct executor {
     int devices[GB_MAX_DEVICES];
     struct gb_trial trial;
     double *solos;
+    bool runs_apart;
+    struct gb_trial untraced; /* an attempt whose fault is yet to be traced to a device; else empty */
 };
 
 static void record(struct executor *executor, const struct gb_trial *trial, const double *solos)
@@ -169,6 +171,27 @@ static void run_and_save(struct executor *executor)
     gb_draft_discard(&draft);
 }
 
+/*
+ * A fault or a crash takes its whole worker, so the device that reports it may not be the one to blame.
+ * Returns whether to try again with the devices apart. If nothing fails then, the first attempt is all the
+ * evidence.
+ */
+static bool must_trace(struct executor *executor, const struct gb_error *fault, int count)
+{
+    struct gb_trial *trial = &executor->trial, *untraced = &executor->untraced;
+    if (!fault && untraced->count > 0)
+        record(executor, untraced, executor->solos);
+    untraced->count = 0;
+    if (!fault || fault->cause != GB_CAUSE_FAULT || count == 1 || !trial->tenants->spec || trial->is_apart ||
+        trial->sharing == GB_SHARING_PROCESSES || trial->sharing == GB_SHARING_MPS)
+        return false;
+    struct gb_tenant *spare = untraced->tenants;
+    *untraced = *trial;
+    trial->tenants = spare;
+    executor->runs_apart = true;
+    return true;
+}
+
 /* Returns whether the step needs another attempt: a card was busy, or failed and took the others with it. */
 static bool settle(struct executor *executor, int count)
 {
@@ -178,6 +201,8 @@ static bool settle(struct executor *executor, int count)
         gb_sleep_s(0.25);
         return true;
     }
+    if (must_trace(executor, fault, count))
+        return true;
     bool others_were_cut_short = false;
     for (int at = 0; at < count && fault; at++) {
         struct gb_trial part = device_part(trial, at);
@@ -208,12 +233,15 @@ static void run_step(struct executor *executor, const struct gb_step *step)
     executor->step = step;
     executor->has_had_turn = false;
     executor->soak_left_s = executor->plan->soak_s;
+    /* A soak is there to find the card that fails once an hour, which a second attempt would miss. */
+    executor->runs_apart = step->experiment == GB_SOAK && !executor->run->selection.devices[0]->is_cpu;
     memset(executor->dropped, 0, sizeof executor->dropped);
     while (!executor->halted && !gb_stop_signal()) {
         int count = gb_roster_pick(&executor->roster, step, executor->dropped, executor->devices);
         if (count == 0)
             return;
         gb_roster_seat(&executor->roster, step, executor->devices, count, &executor->trial, executor->solos);
+        executor->trial.is_apart = executor->runs_apart && count > 1;
         if (!admit_all(executor, count))
             continue;
         run_and_save(executor);
@@ -228,8 +256,9 @@ static int open_executor(struct executor *executor, struct gb_error *err)
     const struct gb_config *config = executor->config;
     size_t most_tenants = (size_t)run->selection.count * GB_MAX_TENANTS_A_DEVICE;
     executor->trial.tenants = calloc(most_tenants, sizeof *executor->trial.tenants);
+    executor->untraced.tenants = calloc(most_tenants, sizeof *executor->untraced.tenants);
     executor->solos = calloc(most_tenants, sizeof *executor->solos);
-    if (!executor->trial.tenants || !executor->solos)
+    if (!executor->trial.tenants || !executor->untraced.tenants || !executor->solos)
         return gb_fail(err, GB_CAUSE_MEMORY, "out of host memory");
     if (gb_roster_open(&executor->roster, executor->plan, &run->selection, err) < 0 ||
         gb_recorder_open(&executor->recorder, run, config, executor->plan, err) < 0)
@@ -258,6 +287,7 @@ static void close_executor(struct executor *executor)
         gb_topology_close(executor->runner.topology);
     gb_roster_close(&executor->roster);
     free(executor->trial.tenants);
+    free(executor->untraced.tenants);
     free(executor->solos);
 }
 

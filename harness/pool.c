@@ -45,7 +45,8 @@ static int spawn_worker(const struct gb_pool *pool, struct gb_worker *worker, st
         snprintf(visible, sizeof visible, "CUDA_VISIBLE_DEVICES=%s", worker->device->uuid);
         settings[count++] = visible;
         for (const char *const *setting = gb_mps_settings(pool->mps); *setting; setting++)
-            settings[count++] = *setting;
+            if (pool->sharing != GB_SHARING_THREADS)
+                settings[count++] = *setting;
     }
     return gb_child_spawn(&worker->child, "worker", settings, err);
 }
@@ -65,14 +66,15 @@ static void take_over(struct gb_pool *pool, struct gb_worker *wanted)
 static int staff(struct gb_pool *pool, const struct gb_trial *trial, struct gb_error *err)
 {
     bool one_each = pool->sharing != GB_SHARING_THREADS;
-    int count = one_each ? trial->count : 1;
+    pool->tenants_a_worker = one_each ? 1 : trial->is_apart ? trial->tenants_a_device : trial->count;
+    int count = trial->count / pool->tenants_a_worker;
     struct gb_worker *wanted = calloc((size_t)count, sizeof *wanted);
     if (!wanted)
         return gb_fail(err, GB_CAUSE_MEMORY, "out of host memory");
     for (int i = 0; i < count; i++) {
-        if (one_each)
-            wanted[i] =
-                (struct gb_worker){.device = trial->tenants[i].device, .number = trial->tenants[i].number};
+        const struct gb_tenant *first = &trial->tenants[i * pool->tenants_a_worker];
+        if (one_each || trial->is_apart)
+            wanted[i] = (struct gb_worker){.device = first->device, .number = first->number};
         take_over(pool, &wanted[i]);
     }
     reap_workers(pool, idle_grace_s);
@@ -104,5 +106,5 @@ int gb_pool_prepare(struct gb_pool *pool, const struct gb_trial *trial, struct g
 
 struct gb_worker *gb_pool_worker(const struct gb_pool *pool, int tenant)
 {
-    return &pool->workers[pool->sharing == GB_SHARING_THREADS ? 0 : tenant];
+    return &pool->workers[tenant / pool->tenants_a_worker];
 }

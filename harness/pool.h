@@ -24,6 +24,7 @@ struct gb_pool {
     struct gb_worker *workers;
     int count;
     enum gb_sharing sharing; /* threads, processes or mps */
+    int tenants_a_worker;    /* in the latest trial */
     bool wide;               /* the workers have a hardware queue for each of many streams */
     struct gb_mps *mps;
 };

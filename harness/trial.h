@@ -44,6 +44,7 @@ struct gb_tenant {
 struct gb_trial {
     enum gb_sharing sharing;
     enum gb_affinity affinity;
+    bool is_apart; /* no two devices share a worker, so that a fault or a crash is one device's alone */
     int tenants_a_device;
     int count;
     struct gb_tenant *tenants;

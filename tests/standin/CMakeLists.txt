@@ -1,6 +1,27 @@
-# gpubench-standin: the product's own objects on a stand-in for CUDA and NVML. See docs/testing.md.
-if(NOT GB_HAVE_CUDA OR NOT GB_NVML_INCLUDE)
-  message(STATUS "Without CUDA's headers and nvml.h, the stand-in driver and its scenarios are not built")
+# The product's own objects on a stand-in for CUDA and NVML, or behind a shim on the real one. See docs/testing.md.
+if(NOT GB_HAVE_CUDA)
+  return()
+endif()
+
+add_library(gb_owners STATIC owners.c)
+target_link_libraries(gb_owners PUBLIC Threads::Threads)
+
+# CUDA 12 gives cudaGetDeviceProperties a suffix.
+add_library(gb_shim OBJECT shim.c)
+target_link_libraries(gb_shim PUBLIC gb_owners)
+foreach(name dlsym __cudaPushCallConfiguration cudaGetDeviceCount cudaGetDeviceProperties cudaGetDeviceProperties_v2
+        cudaDeviceGetAttribute cudaSetDevice cudaDeviceCanAccessPeer cudaDeviceEnablePeerAccess cudaMalloc cudaFree
+        cudaMemsetAsync cudaMemcpyAsync cudaStreamCreateWithFlags cudaStreamDestroy cudaStreamSynchronize
+        cudaStreamWaitEvent cudaEventCreateWithFlags cudaEventDestroy cudaEventRecord cudaEventSynchronize
+        cudaGraphInstantiateWithFlags cudaGraphExecDestroy cudaGraphLaunch)
+  target_link_options(gb_shim PUBLIC LINKER:--wrap=${name})
+endforeach()
+
+add_executable(gpubench-shim ${PROJECT_SOURCE_DIR}/bench/main.c)
+target_link_libraries(gpubench-shim PRIVATE gb_shim gb_product)
+
+if(NOT GB_NVML_INCLUDE)
+  message(STATUS "No nvml.h: the stand-in driver and its scenarios are not built")
   return()
 endif()
 
@@ -10,9 +31,9 @@ target_link_libraries(standin_nvml PRIVATE Threads::Threads m)
 set_target_properties(standin_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1)
 
 # Link this in place of gb_product, and depend on standin_nvml.
-add_library(gb_standin OBJECT devices.c driver.c errors.c kernels.c ledger.c machine.c memory.c owners.c streams.c)
+add_library(gb_standin OBJECT devices.c driver.c errors.c kernels.c ledger.c machine.c memory.c streams.c)
 target_compile_definitions(gb_standin PRIVATE STANDIN_NVML="$<TARGET_FILE:standin_nvml>")
-target_link_libraries(gb_standin PUBLIC gb_bench)
+target_link_libraries(gb_standin PUBLIC gb_bench gb_owners)
 target_link_options(gb_standin PUBLIC LINKER:--wrap=dlopen,--wrap=gb_cuda_driver_function)
 
 add_executable(gpubench-standin ${PROJECT_SOURCE_DIR}/bench/main.c)
@@ -20,4 +41,14 @@ target_link_libraries(gpubench-standin PRIVATE gb_standin)
 add_dependencies(gpubench-standin standin_nvml)
 foreach(command doctor show compare plot report)
   target_link_options(gpubench-standin PRIVATE LINKER:-u,gb_${command}_command)
+endforeach()
+
+add_executable(gpubench-shim-standin ${PROJECT_SOURCE_DIR}/bench/main.c)
+target_link_libraries(gpubench-shim-standin PRIVATE gb_shim gb_standin)
+add_dependencies(gpubench-shim-standin standin_nvml)
+
+foreach(keeper standin shim)
+  add_executable(test_${keeper}_rules test_rules.c)
+  target_link_libraries(test_${keeper}_rules PRIVATE gb_${keeper} gb_standin gb_test_support)
+  add_test(NAME ${keeper}_rules COMMAND test_${keeper}_rules)
 endforeach()

@@ -12,9 +12,11 @@ enum {
     LEFTOVER_BYTE = 0xa5, /* device memory is not zeroed */
 };
 
+static struct owners owners = OWNERS_EMPTY;
+
 cudaError_t standin_reach(const char *call, const void *data)
 {
-    int card = owners_find(data).device;
+    int card = owners_find(&owners, data).device;
     return card < 0 || card == standin_here.card ? cudaSuccess
                                                  : standin_misuse(call, "another card's memory");
 }
@@ -27,18 +29,18 @@ cudaError_t cudaMalloc(void **devPtr, size_t size)
     if (posix_memalign(devPtr, ALIGNMENT, size) != 0)
         abort();
     memset(*devPtr, LEFTOVER_BYTE, size);
-    owners_add(*devPtr, size, standin_here.card);
+    owners_add(&owners, *devPtr, size, standin_here.card);
     return cudaSuccess;
 }
 
 cudaError_t cudaFree(void *devPtr)
 {
-    struct owner owner = owners_find(devPtr);
+    struct owner owner = owners_find(&owners, devPtr);
     if (owner.device < 0)
         return standin_misuse(__func__, "no card's memory");
     STANDIN_TRY(standin_reach(__func__, devPtr));
     standin_hold(-(int64_t)owner.bytes);
-    owners_remove(devPtr);
+    owners_remove(&owners, devPtr);
     free(devPtr);
     return standin_sticky_error;
 }
@@ -71,17 +73,15 @@ cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t 
     return cudaSuccess;
 }
 
-/* A thread reaches another card only for the peer memory that it allocated there itself. */
 cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
                             cudaStream_t stream)
 {
     (void)kind;
     STANDIN_TRY(standin_enter_stream(__func__, stream));
-    struct owner to = owners_find(dst), from = owners_find(src);
-    if (!to.is_this_thread)
-        STANDIN_TRY(standin_reach(__func__, dst));
-    if (!from.is_this_thread)
-        STANDIN_TRY(standin_reach(__func__, src));
+    struct owner to = owners_find(&owners, dst), from = owners_find(&owners, src);
+    if (!owners_may_copy(&owners, dst, standin_here.card) ||
+        !owners_may_copy(&owners, src, standin_here.card))
+        return standin_misuse(__func__, "another card's memory");
     memcpy(dst, src, count);
     if (from.device >= 0 && to.device >= 0 && standin_peer_is_enabled(from.device, to.device) &&
         standin_names(from.device, "corrupts", to.device))

@@ -1,6 +1,5 @@
 #include "tests/standin/owners.h"
 
-#include <pthread.h>
 #include <search.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -12,9 +11,6 @@ struct range {
     pthread_t maker;
 };
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static void *ranges;
-
 /* Ranges that overlap are equal. */
 static int compare(const void *left, const void *right)
 {
@@ -22,42 +18,49 @@ static int compare(const void *left, const void *right)
     return (a->start >= b->start + b->bytes) - (b->start >= a->start + a->bytes);
 }
 
-static struct range *find(const void *address)
+static struct range *find(struct owners *owners, const void *address)
 {
-    struct range **node = tfind(&(struct range){.start = (uintptr_t)address, .bytes = 1}, &ranges, compare);
+    struct range **node =
+        tfind(&(struct range){.start = (uintptr_t)address, .bytes = 1}, &owners->ranges, compare);
     return node ? *node : NULL;
 }
 
-void owners_add(const void *start, size_t bytes, int device)
+void owners_add(struct owners *owners, const void *start, size_t bytes, int device)
 {
     struct range *range = malloc(sizeof *range);
     if (!range)
         abort();
     *range = (struct range){(uintptr_t)start, bytes ? bytes : 1, device, pthread_self()};
-    pthread_mutex_lock(&mutex);
-    struct range **node = tsearch(range, &ranges, compare);
+    pthread_mutex_lock(&owners->mutex);
+    struct range **node = tsearch(range, &owners->ranges, compare);
     if (!node || *node != range)
         abort();
-    pthread_mutex_unlock(&mutex);
+    pthread_mutex_unlock(&owners->mutex);
 }
 
-void owners_remove(const void *start)
+void owners_remove(struct owners *owners, const void *start)
 {
-    pthread_mutex_lock(&mutex);
-    struct range *range = find(start);
+    pthread_mutex_lock(&owners->mutex);
+    struct range *range = find(owners, start);
     if (range)
-        tdelete(range, &ranges, compare);
-    pthread_mutex_unlock(&mutex);
+        tdelete(range, &owners->ranges, compare);
+    pthread_mutex_unlock(&owners->mutex);
     free(range);
 }
 
-struct owner owners_find(const void *address)
+struct owner owners_find(struct owners *owners, const void *address)
 {
     struct owner owner = {.device = -1};
-    pthread_mutex_lock(&mutex);
-    const struct range *range = find(address);
+    pthread_mutex_lock(&owners->mutex);
+    const struct range *range = find(owners, address);
     if (range)
         owner = (struct owner){range->device, range->bytes, pthread_equal(range->maker, pthread_self())};
-    pthread_mutex_unlock(&mutex);
+    pthread_mutex_unlock(&owners->mutex);
     return owner;
+}
+
+bool owners_may_copy(struct owners *owners, const void *address, int device)
+{
+    struct owner owner = owners_find(owners, address);
+    return owner.device < 0 || owner.device == device || owner.is_this_thread;
 }

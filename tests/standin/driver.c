@@ -74,7 +74,8 @@ static CUresult create_green(CUgreenCtx *green, CUdevResourceDesc description, C
         return CUDA_ERROR_OUT_OF_MEMORY;
     int card = standin_card_of(device), sms = (int)((const CUdevResource *)description)->sm.smCount;
     **green = (struct CUgreenCtx_st){.card = card, .sms = sms};
-    if ((granted_sms[card] += sms) > standin_number(card, "sms"))
+    granted_sms[card] += sms;
+    if (granted_sms[card] > standin_number(card, "sms"))
         standin_misuse("cuGreenCtxCreate", "SMs that another green context has");
     standin_note("green card=%d sms=%d", card, sms);
     return CUDA_SUCCESS;

@@ -10,9 +10,12 @@
 /* Not all free memory can be allocated. */
 static const double usable_fraction = 0.9;
 
+/* An exclusive card can be used only once its holder has gone, unless that is an MPS server. */
 static double free_bytes(const struct gb_device *device)
 {
-    return isnan(device->free_bytes) ? device->total_bytes : device->free_bytes;
+    bool is_held = strcmp(device->compute_mode, "exclusive") == 0 && device->nvml.compute_processes > 0 &&
+                   !strstr(device->users, "nvidia-cuda-mps");
+    return is_held || isnan(device->free_bytes) ? device->total_bytes : device->free_bytes;
 }
 
 /* A context's own memory grows with the card, from under 100 MiB to about 600. */

@@ -38,6 +38,22 @@ static void test_a_card_that_is_freed_during_the_wait(void **state)
     assert_int_equal(count_rows(""), 1);
 }
 
+/* At the start the holder has 120 of the card's 160 MiB, which leaves no room even for a context. */
+static void test_a_holders_memory_is_not_held_against_the_card(void **state)
+{
+    (void)state;
+    const char *start =
+        ": >machine.journal; gpubench-standin --duration 10m --csv holder.csv --kernel bandwidth "
+        "--set op=copy --set bytes=44MiB >/dev/null 2>&1 & holder=$!; "
+        "trap 'kill $holder 2>/dev/null; wait' EXIT; "
+        "until gpubench-standin devices | grep -q ' 120 MiB' || ((SECONDS > 60)); do sleep 0.1; done; ";
+    describe_machine("card mode=exclusive memory=160MiB\n");
+    play(3, "%s" BRIEFLY SMALL "--devices 0", start);
+    assert_rows(1, "status=failed, message~held by another process");
+    play(0, "%s" BRIEFLY SMALL "--devices 0 --wait 2m & " AWAIT("refused") "kill $holder; wait $!", start);
+    assert_rows(1, "status=ok");
+}
+
 static void test_a_wait_that_runs_out(void **state)
 {
     (void)state;
@@ -100,6 +116,7 @@ int main(void)
         cmocka_unit_test(test_a_held_exclusive_card_by_name),
         cmocka_unit_test(test_a_held_exclusive_card_under_all),
         cmocka_unit_test(test_a_card_that_is_freed_during_the_wait),
+        cmocka_unit_test(test_a_holders_memory_is_not_held_against_the_card),
         cmocka_unit_test(test_a_wait_that_runs_out),
         cmocka_unit_test(test_a_stranger_on_a_shared_card_is_a_warning),
         cmocka_unit_test(test_a_prohibited_card_under_all_and_by_name),

@@ -106,7 +106,7 @@ bool gb_team_call_roll(const struct gb_team *team, uint64_t *words, double patie
         else
             follow(&roll, patience_s);
     }
-    for (int i = 0; i < roll.count; i++)
+    for (int i = 0; roll.answers && i < roll.count; i++)
         if (roll.answers[i].local_rank < (uint64_t)team->local_size)
             words[roll.answers[i].local_rank] = roll.answers[i].word;
     if (roll.socket >= 0)

@@ -87,6 +87,7 @@ static struct gb_trial device_part(const struct gb_trial *trial, int at)
     struct gb_trial part = *trial;
     part.tenants += at * trial->tenants_a_device;
     part.count = trial->tenants_a_device;
+    part.other_devices = trial->count / trial->tenants_a_device - 1;
     return part;
 }
 

@@ -226,7 +226,7 @@ int gb_rows_add(struct gb_records *records, const struct gb_record *common, cons
     row.sharing = trial->sharing == GB_SHARING_NONE ? "none" : gb_sharing_names[trial->sharing];
     row.affinity = gb_affinity_names[trial->affinity];
     row.tenants = trial->tenants_a_device;
-    row.devices = devices;
+    row.devices = devices + trial->other_devices;
     for (int i = 0; i < trial->count; i++)
         if (add_tenant(records, row, &trial->tenants[i], standings[i], elapsed_s, err) < 0)
             return -1;

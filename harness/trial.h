@@ -47,6 +47,7 @@ struct gb_trial {
     bool is_apart; /* no two devices share a worker, so that a fault or a crash is one device's alone */
     int tenants_a_device;
     int count;
+    int other_devices; /* where this is a part of a trial, those in the rest of it */
     struct gb_tenant *tenants;
 };
 

@@ -72,6 +72,16 @@ static void test_a_fault_that_does_not_come_again_is_still_reported(void **state
     assert_rows(8, "experiment=together, status=ok");
 }
 
+static void test_a_failure_is_recorded_at_the_width_that_it_happened(void **state)
+{
+    (void)state;
+    describe_machine("card\ncard fault=sticky from_job=2\ncard\n");
+    play(3, FIXED_WORK "--scale weak");
+    assert_rows(1, "experiment=weak, device=gpu1, status=failed, devices=2");
+    assert_rows(1, "experiment=weak, device=gpu1, status=failed, devices=3");
+    assert_rows(1, "scope=total, devices=1");
+}
+
 static void test_a_hung_card_costs_one_timeout(void **state)
 {
     (void)state;
@@ -114,6 +124,7 @@ int main(void)
         WITH(test_in_a_soak, sticky),
         WITH(test_in_a_soak, killed),
         cmocka_unit_test(test_a_fault_that_does_not_come_again_is_still_reported),
+        cmocka_unit_test(test_a_failure_is_recorded_at_the_width_that_it_happened),
         cmocka_unit_test(test_a_hung_card_costs_one_timeout),
         cmocka_unit_test(test_every_kernel_notices_a_wrong_value_and_a_nan),
     };

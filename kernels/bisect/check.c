@@ -112,6 +112,8 @@ int gb_bisect_check(struct gb_job *job, struct gb_error *err)
     }
     if (check_sample(job, err) < 0)
         return -1;
+    if (job->spec->kernel->footprint(job->spec).device_bytes <= (double)job->traits.l2_bytes)
+        gb_job_detail(job, "fits_l2=yes");
     gb_job_detail(job, "gerschgorin_low=%.9g", problem->bounds.low);
     gb_job_detail(job, "gerschgorin_high=%.9g", problem->bounds.high);
     gb_job_detail(job, "allowed_error=%.3g", allowed_error(problem));

@@ -11,18 +11,11 @@
 #include <sys/stat.h>
 
 #include "common/text.h"
-#include "kernels/bisect/fields.h"
+#include "kernels/bisect/columns.h"
 #include "kernels/bisect/matrix.h"
 
 enum {
-    ABSENT = -1,
     SHOWN_SIZE = 48,
-};
-
-/* Positions among a row's fields. */
-struct columns {
-    int index, diagonal, off;
-    int width;
 };
 
 /* A place in the file that a later line may show to be at fault. Line 0 means none. */
@@ -43,7 +36,11 @@ struct reader {
     char separator;
     bool indented; /* the first row begins with a tab */
     bool named;    /* a header gave the columns */
-    struct columns columns;
+    struct gb_columns columns;
+    bool first_off_absent;
+    long last_row_line;
+    /* Where a second off-diagonal column first differs from the other's same row, and from its row before. */
+    long unlike_beside_line, unlike_before_line;
     double first_index;
     double order; /* the number that stood alone before the rows */
     struct sighting order_line, short_row, doubtful_title, marks[GB_MARK_KINDS];
@@ -94,34 +91,6 @@ static int next_line(struct reader *reader)
     return c != EOF || length > 0;
 }
 
-/* Takes the columns from a line that names both the diagonal and the off-diagonal. */
-static void read_header(struct reader *reader, const struct gb_fields *fields)
-{
-    static const char *const indexes[] = {"index", "i", "row", NULL};
-    static const char *const diagonals[] = {"diagonal", "maindiagonal", "diag", "d", "alpha", NULL};
-    static const char *const offs[] = {"offdiagonal",   "offdiag", "off",  "subdiagonal",
-                                       "superdiagonal", "e",       "beta", NULL};
-    struct columns columns = {ABSENT, ABSENT, ABSENT, fields->count};
-    for (int i = 0; i < fields->count; i++) {
-        char letters[SHOWN_SIZE] = "";
-        size_t length = 0;
-        for (const char *c = fields->text[i]; *c && length + 1 < sizeof letters; c++)
-            if (isalpha((unsigned char)*c))
-                letters[length++] = *c;
-        if (gb_find_word(indexes, letters) >= 0)
-            columns.index = i;
-        if (gb_find_word(diagonals, letters) >= 0)
-            columns.diagonal = i;
-        if (gb_find_word(offs, letters) >= 0)
-            columns.off = i;
-    }
-    if (columns.diagonal != ABSENT && columns.off != ABSENT) {
-        reader->columns = columns;
-        reader->named = true;
-        reader->doubtful_title.line = 0;
-    }
-}
-
 /* Fixes the columns by position, past any empty ones at the left. */
 static int place_columns(struct reader *reader, const struct gb_fields *fields)
 {
@@ -138,10 +107,13 @@ static int place_columns(struct reader *reader, const struct gb_fields *fields)
                        "'%s' stands alone: either this row lacks its off-diagonal, or it is n and the rows "
                        "below lack their index",
                        reader->order_line.text);
-    if (used == 3 || reader->order_line.line)
-        reader->columns = (struct columns){left, left + 1, left + 2, left + 3};
-    else
-        reader->columns = (struct columns){ABSENT, left, left + 1, left + 2};
+    bool indexed = used == 3 || reader->order_line.line;
+    int diagonal = left + indexed;
+    reader->columns = (struct gb_columns){.index = indexed ? left : GB_NO_COLUMN,
+                                          .diagonal = diagonal,
+                                          .off = diagonal + 1,
+                                          .width = diagonal + 2,
+                                          .off_count = 1};
     return 0;
 }
 
@@ -192,10 +164,30 @@ static int append_row(struct reader *reader, struct gb_matrix_row row)
     return 0;
 }
 
+/* A second off-diagonal column must repeat the first throughout: either beside it, or one row down. */
+static int check_mirror(struct reader *reader, const char *text, double off)
+{
+    const struct gb_matrix *matrix = &reader->matrix;
+    double value = 0;
+    if (*text && read_entry(reader, text, "off-diagonal", &value) < 0)
+        return -1;
+    if (!reader->unlike_beside_line && value != off)
+        reader->unlike_beside_line = reader->line_number;
+    if (!reader->unlike_before_line && matrix->n > 0 && value != matrix->rows[matrix->n - 1].off)
+        reader->unlike_before_line = reader->line_number;
+    if (reader->unlike_beside_line && reader->unlike_before_line)
+        return fail_at(reader, reader->line_number,
+                       "the two off-diagonal columns disagree; the matrix must be symmetric");
+    return 0;
+}
+
 static int read_row(struct reader *reader)
 {
-    const struct columns *columns = &reader->columns;
+    const struct gb_columns *columns = &reader->columns;
     struct gb_fields fields;
+    /* A first row that holds only its diagonal may have shown no separator. */
+    if (reader->first_off_absent && reader->matrix.n == 1 && reader->separator == ' ')
+        reader->separator = gb_fields_separator(reader->line);
     gb_fields_split(reader->line, reader->separator, &fields);
     if (reader->short_row.line)
         return fail_at(reader, reader->short_row.line,
@@ -203,7 +195,7 @@ static int read_row(struct reader *reader)
     if (fields.count > columns->width)
         return fail_at(reader, reader->line_number, "%d columns, where the matrix has %d", fields.count,
                        columns->width);
-    if (columns->index != ABSENT && check_index(reader, fields.text[columns->index]) < 0)
+    if (columns->index != GB_NO_COLUMN && check_index(reader, fields.text[columns->index]) < 0)
         return -1;
 
     const char *diagonal = fields.text[columns->diagonal];
@@ -214,10 +206,15 @@ static int read_row(struct reader *reader)
     struct gb_matrix_row row = {0, 0};
     if (read_entry(reader, diagonal, "diagonal", &row.diagonal) < 0)
         return -1;
-    if (!*off)
+    if (!*off && columns->below && reader->matrix.n == 0)
+        reader->first_off_absent = true;
+    else if (!*off)
         sight(reader, &reader->short_row, "");
     else if (read_entry(reader, off, "off-diagonal", &row.off) < 0)
         return -1;
+    if (columns->off_count == 2 && check_mirror(reader, fields.text[columns->mirror], row.off) < 0)
+        return -1;
+    reader->last_row_line = reader->line_number;
     return append_row(reader, row);
 }
 
@@ -263,7 +260,14 @@ static int read_opening(struct reader *reader)
         /* Only a header or a lone n below it proves that a line such as 'Table 1' is not a mistyped row. */
         if (near_numbers > 0 && filled - near_numbers <= 1)
             sight(reader, &reader->doubtful_title, reader->line + strspn(reader->line, " \t"));
-        read_header(reader, &fields);
+        if (!gb_columns_from_header(&fields, &reader->columns))
+            return 0;
+        if (reader->columns.off_count > 2)
+            return fail_at(reader, reader->line_number,
+                           "the header names %d off-diagonal columns; keep one or two",
+                           reader->columns.off_count);
+        reader->named = true;
+        reader->doubtful_title.line = 0;
         return 0;
     }
     if (filled == 1 && !reader->order_line.line) {
@@ -293,6 +297,40 @@ static int check_marks(struct reader *reader)
     return 0;
 }
 
+static bool is_diagonal(const struct gb_matrix *matrix)
+{
+    for (int i = 0; i < matrix->n; i++)
+        if (matrix->rows[i].off != 0)
+            return false;
+    return true;
+}
+
+/*
+ * Of n off-diagonal cells, one is spare: the last, or in a subdiagonal as EISPACK lays it out, the first.
+ * Leaves each off-diagonal joining its row to the next.
+ */
+static int drop_spare_off(struct reader *reader)
+{
+    struct gb_matrix_row *rows = reader->matrix.rows;
+    int last = reader->matrix.n - 1;
+    bool first_is_zero = rows[0].off == 0, last_is_zero = rows[last].off == 0;
+    bool first_is_spare = reader->first_off_absent || (first_is_zero && !last_is_zero);
+    bool last_is_spare = reader->short_row.line || (last_is_zero && !first_is_zero);
+    if (!reader->columns.below && first_is_spare)
+        return fail_at(
+            reader, reader->last_row_line,
+            "the first off-diagonal is 0 and the last, which would be dropped, is not; if each joins its row "
+            "to the one before, head the column 'subdiagonal', or else remove the last");
+    if (reader->columns.below && first_is_spare == last_is_spare && last > 0 && !is_diagonal(&reader->matrix))
+        return fail_at(reader, reader->last_row_line,
+                       "the subdiagonal may join each row to the one before or to the next; leave just its "
+                       "first or just its last cell empty");
+    for (int i = 0; first_is_spare && i < last; i++)
+        rows[i].off = rows[i + 1].off;
+    rows[last].off = 0;
+    return 0;
+}
+
 static int finish(struct reader *reader)
 {
     struct gb_matrix *matrix = &reader->matrix;
@@ -318,8 +356,7 @@ static int finish(struct reader *reader)
         return fail_at(reader, order_line->line, "n is %s, but the rows below number %d", order_line->text,
                        matrix->n);
     }
-    matrix->rows[matrix->n - 1].off = 0;
-    return check_marks(reader);
+    return check_marks(reader) < 0 ? -1 : drop_spare_off(reader);
 }
 
 static int read_lines(struct reader *reader)

@@ -223,6 +223,21 @@ static void bad_cases_are_refused(void **state)
     }
 }
 
+static void details_say_when_the_data_fits_l2(void **state)
+{
+    (void)state;
+    struct gb_instance instance;
+    struct gb_error err;
+    rig_run(&instance, "bisect", "n=100", (struct rig_options){0});
+    for (int fits = 0; fits < 2; fits++) {
+        instance.job.traits.l2_bytes = fits ? 64 << 20 : 1 << 10;
+        instance.job.details[0] = '\0';
+        rig_assert_ok(gb_instance_check_outputs(&instance, &err), &err);
+        assert_int_equal(strstr(instance.job.details, "fits_l2=yes") != NULL, fits);
+    }
+    gb_instance_close(&instance);
+}
+
 int main(int argc, char **argv)
 {
     if (!rig_start(argc, argv))
@@ -236,6 +251,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(footprint_covers_what_is_held),
         cmocka_unit_test(input_sets_the_defaults_and_details),
         cmocka_unit_test(the_saved_answer_keeps_full_precision),
+        cmocka_unit_test(details_say_when_the_data_fits_l2),
         cmocka_unit_test(bad_cases_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -85,7 +85,10 @@ int gb_md_prepare(struct gb_job *job, struct gb_error *err)
     if (!arrays->interaction)
         return -1;
     arrays->overflow = make_output(job, sizeof *arrays->overflow, err);
-    return arrays->overflow ? upload_start(job, err) : -1;
+    if (!arrays->overflow)
+        return -1;
+    arrays->steps_taken = make_output(job, sizeof *arrays->steps_taken, err);
+    return arrays->steps_taken ? upload_start(job, err) : -1;
 }
 
 int gb_md_fetch(struct gb_job *job, struct gb_error *err)

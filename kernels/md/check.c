@@ -112,6 +112,28 @@ static int check_temperature(const struct gb_md *md, double temperature, struct 
     return expect("the temperature", temperature, 0.73, 0.05 + chance, err);
 }
 
+/* Once the crystal has begun to melt, one step looks much like another, so only a count shows a gap. */
+static int check_steps(struct gb_job *job, struct gb_error *err)
+{
+    const struct gb_md *md = job->shared;
+    uint32_t taken;
+    if (gb_job_copy(job, &taken, md->arrays.steps_taken, sizeof taken, err) < 0)
+        return -1;
+    if (taken == (uint32_t)md->steps)
+        return 0;
+    return gb_fail(err, GB_CAUSE_WRONG, "md: the atoms moved %u steps, not %d", taken, md->steps);
+}
+
+/* What a GPU's step touches: an atom's list, its share of a halo, its velocity, and its old and new points.
+ */
+static bool fits_l2(const struct gb_job *job)
+{
+    const struct gb_md *md = job->shared;
+    const size_t list_bytes = 160, halo_bytes = 22, reals = 3 + 4 + 4;
+    size_t atom_bytes = list_bytes + halo_bytes + reals * (md->fp64 ? sizeof(double) : sizeof(float));
+    return md->atoms * atom_bytes <= job->traits.l2_bytes;
+}
+
 int gb_md_check(struct gb_job *job, struct gb_error *err)
 {
     const struct gb_md *md = job->shared;
@@ -124,8 +146,10 @@ int gb_md_check(struct gb_job *job, struct gb_error *err)
     gb_job_detail(job, "potential_energy=%.10g", totals.potential);
     gb_job_detail(job, "kinetic_energy=%.10g", totals.kinetic);
     gb_job_detail(job, "total_energy=%.10g", totals.kinetic + totals.potential);
+    if (fits_l2(job))
+        gb_job_detail(job, "fits_l2=yes");
     if (gb_md_check_forces(job, epsilon, err) < 0 || check_balance(md, &totals, epsilon, err) < 0 ||
-        check_energy(md, &totals, epsilon, err) < 0)
+        check_energy(md, &totals, epsilon, err) < 0 || check_temperature(md, temperature, err) < 0)
         return -1;
-    return check_temperature(md, temperature, err);
+    return check_steps(job, err);
 }

@@ -125,6 +125,7 @@ static void TYPED(advance)(const struct gb_md *md, ATOM *atoms, REAL kick)
             atom->offset[axis] += (REAL)GB_MD_TIME_STEP * atom->velocity[axis];
             atom->force[axis] = 0;
         }
+    ++*md->arrays.steps_taken;
 }
 
 static void TYPED(finish)(const struct gb_md *md, const struct cells *cells, const SHIFTS *shifts)
@@ -150,6 +151,7 @@ static bool TYPED(simulate)(const struct gb_md *md, struct cells *cells)
         for (int axis = 0; axis < 3; axis++)
             shifts.of[stencil][axis] = (REAL)(gb_md_stencil_step(stencil, axis) * cells->grid.side);
 
+    *md->arrays.steps_taken = 0;
     TYPED(start)(md, cells);
     for (int step = 0; step <= md->steps; step++) {
         if (gb_md_rebuilds_at(md, step)) {

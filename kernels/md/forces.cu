@@ -113,6 +113,8 @@ __global__ __launch_bounds__(tile_slots, resident_blocks) void step(gb_md_tiles 
         atom.point.at[axis] += Real(GB_MD_TIME_STEP) * atom.velocity[axis];
     }
     point_in<Real>(tiles.spare, blockIdx.x, threadIdx.x) = atom.point;
+    if (blockIdx.x == 0 && threadIdx.x == 0)
+        atomicAdd(tiles.arrays.steps_taken, 1U);
 }
 
 template <typename Real>

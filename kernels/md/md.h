@@ -50,6 +50,7 @@ struct gb_md_arrays {
     struct gb_md_motion *motion;
     struct gb_md_interaction *interaction;
     uint32_t *overflow;
+    uint32_t *steps_taken; /* counted by the code that moves the atoms */
 };
 
 /* Consecutive atoms of the answer, on the host. */

@@ -131,6 +131,7 @@ __global__ void sort_tile(gb_md_tiles tiles)
 int gb_md_enqueue_start(const gb_md_tiles *tiles, unsigned atoms, void *stream)
 {
     cudaMemsetAsync(tiles->arrays.overflow, 0, sizeof *tiles->arrays.overflow, cudaStream_t(stream));
+    cudaMemsetAsync(tiles->arrays.steps_taken, 0, sizeof *tiles->arrays.steps_taken, cudaStream_t(stream));
     cudaMemsetAsync(tiles->arrivals, 0, tiles->count * sizeof *tiles->arrivals, cudaStream_t(stream));
     launch_on_tiles(bin_start<float>, bin_start<double>, tiles, stream, atoms);
     launch_on_tiles(sort_tile<float>, sort_tile<double>, tiles, stream);

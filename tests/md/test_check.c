@@ -1,5 +1,6 @@
 /* Each part of the check catches the fault that it is there for, and full arrays fail loudly. */
 #include <math.h>
+#include <string.h>
 
 #include "common/text.h"
 #include "kernels/md/md.h"
@@ -100,6 +101,19 @@ static void too_few_steps_are_wrong(void **state)
     gb_instance_close(&instance);
 }
 
+static void steps_skipped_in_the_melt_are_wrong(void **state)
+{
+    (void)state;
+    struct gb_instance instance;
+    struct gb_error err;
+    rig_run(&instance, "md", "atoms=500 steps=30", (struct rig_options){0});
+    ((struct gb_md *)instance.job.shared)->steps = 100;
+    assert_int_equal(gb_instance_check_outputs(&instance, &err), -1);
+    assert_int_equal(err.cause, GB_CAUSE_WRONG);
+    assert_contains(err.message, "moved 30 steps, not 100");
+    gb_instance_close(&instance);
+}
+
 /* Heats the start, and shrinks what lies within `radius` of a point in the first tile. */
 static void assert_start_fails(const char *params, double heat, double radius, double shrink,
                                const char *cause)
@@ -147,6 +161,21 @@ static void nothing_overflows_quietly(void **state)
     }
 }
 
+static void details_say_when_the_data_fits_l2(void **state)
+{
+    (void)state;
+    struct gb_instance instance;
+    struct gb_error err;
+    rig_run(&instance, "md", "atoms=500 steps=1", (struct rig_options){0});
+    for (int fits = 0; fits < 2; fits++) {
+        instance.job.traits.l2_bytes = fits ? 120000 : 100000;
+        instance.job.details[0] = '\0';
+        rig_assert_ok(gb_instance_check_outputs(&instance, &err), &err);
+        assert_int_equal(strstr(instance.job.details, "fits_l2=yes") != NULL, fits);
+    }
+    gb_instance_close(&instance);
+}
+
 int main(int argc, char **argv)
 {
     if (!rig_start(argc, argv))
@@ -156,6 +185,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(one_corrupted_value_is_wrong_sampled_or_not),
         cmocka_unit_test(the_direct_sum_sees_less_than_one_pair),
         cmocka_unit_test(too_few_steps_are_wrong),
+        cmocka_unit_test(steps_skipped_in_the_melt_are_wrong),
+        cmocka_unit_test(details_say_when_the_data_fits_l2),
         cmocka_unit_test(gained_energy_is_wrong),
         cmocka_unit_test(nothing_overflows_quietly),
     };

@@ -23,21 +23,32 @@ __global__ void fill(gb_gemm_problem problem, void *a, bool a_by_rows, void *b)
     }
 }
 
-__global__ void fold(gb_gemm_problem problem, double *folded)
+__global__ void fold(gb_gemm_problem problem, size_t first_row, double *folded)
 {
-    if (thread_index() < problem.n * GB_GEMM_PANELS)
-        folded[thread_index()] = gb_gemm_fold(&problem, thread_index());
+    const size_t index = first_row * GB_GEMM_PANELS + thread_index();
+    if (index < problem.n * GB_GEMM_PANELS)
+        folded[index] = gb_gemm_fold(&problem, index);
 }
 
-__global__ void audit(gb_gemm_problem problem, const double *folded, const void *c, gb_gemm_row *rows)
+__global__ void audit(gb_gemm_problem problem, size_t first_row, const double *folded, const void *c,
+                      gb_gemm_row *rows)
 {
-    if (thread_index() < problem.n)
-        rows[thread_index()] = gb_gemm_audit_row(&problem, folded, c, thread_index());
+    const size_t row = first_row + thread_index();
+    if (row < problem.n)
+        rows[row] = gb_gemm_audit_row(&problem, folded, c, row);
 }
 
 size_t blocks_for(size_t threads)
 {
     return (threads + block_threads - 1) / block_threads;
+}
+
+/* Whole blocks of rows. Under a display's watchdog, about a quarter of a second where fp64 is slowest. */
+size_t rows_per_launch(const gb_traits &traits, size_t n)
+{
+    const double clocks_per_row = 32.0 * double(n);
+    const double most = traits.watchdog ? 0.25 * traits.sms * traits.sm_clock_hz / clocks_per_row : double(n);
+    return blocks_for(size_t(fmin(fmax(most, 1.0), double(n)))) * block_threads;
 }
 
 } // namespace
@@ -52,7 +63,10 @@ int gb_gemm_enqueue_audit(const gb_job *job, const gb_gemm_problem *problem, con
                           gb_gemm_row *rows)
 {
     const cudaStream_t stream = cudaStream_t(job->stream);
-    fold<<<blocks_for(problem->n * GB_GEMM_PANELS), block_threads, 0, stream>>>(*problem, folded);
-    audit<<<blocks_for(problem->n), block_threads, 0, stream>>>(*problem, folded, c, rows);
+    const size_t step = rows_per_launch(job->traits, problem->n);
+    for (size_t first = 0; first < problem->n; first += step)
+        fold<<<blocks_for(step * GB_GEMM_PANELS), block_threads, 0, stream>>>(*problem, first, folded);
+    for (size_t first = 0; first < problem->n; first += step)
+        audit<<<blocks_for(step), block_threads, 0, stream>>>(*problem, first, folded, c, rows);
     return cudaGetLastError();
 }

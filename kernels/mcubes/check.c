@@ -6,6 +6,7 @@
 #include "kernels/mcubes/mcubes.h"
 
 enum {
+    SAMPLE_ROWS = 64,
     SAMPLE_RUNS = 8,
     SAMPLE_RUN_VERTICES = 512,
 };
@@ -117,6 +118,32 @@ static int check_sample(struct gb_job *job, struct gb_error *err)
     return audit.bad_vertex ? fail_vertex(job, audit.bad_vertex - 1, err) : 0;
 }
 
+/* The audit believes the stored volume, and an empty mesh has no vertex to sample. */
+static int check_volume(struct gb_job *job, struct gb_error *err)
+{
+    const struct gb_mc_problem *problem = job->shared;
+    const struct gb_mc_volume *source = &problem->source;
+    const size_t row_bytes = source->pitch * gb_mc_voxel_bytes(source->voxel);
+    union {
+        float f32[GB_MC_MAX_SIDE];
+        uint16_t u16[GB_MC_MAX_SIDE];
+    } voxels;
+    for (int sample = 0; sample < SAMPLE_ROWS; sample++) {
+        size_t row = gb_random_bits(job->seed, sample) % gb_mc_rows(source);
+        int y = (int)(row % source->size[1]), z = (int)(row / source->size[1]);
+        if (gb_job_copy(job, &voxels, (const char *)problem->volume.data + row * row_bytes, row_bytes, err) <
+            0)
+            return -1;
+        for (int x = 0; x < source->size[0]; x++) {
+            float stored = gb_mc_read(&voxels, source->voxel, x), known = gb_mc_value(source, x, y, z);
+            if (stored != known)
+                return gb_fail(err, GB_CAUSE_WRONG, "voxel (%d, %d, %d) is stored as %.9g, not %.9g", x, y, z,
+                               stored, known);
+        }
+    }
+    return 0;
+}
+
 static int check_counts(struct gb_mc_counts found, struct gb_mc_counts needed, struct gb_error *err)
 {
     if (found.vertices == needed.vertices && found.triangles == needed.triangles)
@@ -133,7 +160,8 @@ int gb_mc_check(struct gb_job *job, struct gb_error *err)
     const struct gb_mc_audit *audit = &problem->audit;
     job->max_error = audit->max_error;
     struct gb_mc_counts counted;
-    if (gb_job_copy(job, &counted, problem->mesh.counted, sizeof counted, err) < 0 ||
+    if (check_volume(job, err) < 0 ||
+        gb_job_copy(job, &counted, problem->mesh.counted, sizeof counted, err) < 0 ||
         check_counts(counted, audit->needed, err) < 0 ||
         check_counts(problem->mesh.size, audit->needed, err) < 0)
         return -1;

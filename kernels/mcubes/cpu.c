@@ -1,4 +1,6 @@
 /* Marching cubes in plain C, on one core. It gives the same mesh as the CUDA version, in the same order. */
+#include <string.h>
+
 #include "kernels/mcubes/mcubes.h"
 #include "kernels/mcubes/signs.h"
 #include "kernels/mcubes/vertex.h"
@@ -152,10 +154,10 @@ static int setup(struct gb_job *job, struct gb_error *err)
         return -1;
     job->backend = work;
     size_t words = gb_mc_words(&problem->volume);
-    work->signs = gb_job_alloc(job, GB_MEMORY_DEVICE, (2 * words + 1) * sizeof *work->signs, err);
-    if (!work->signs)
+    work->ends = gb_job_alloc(job, GB_MEMORY_DEVICE, words * sizeof *work->ends, err);
+    if (!work->ends)
         return -1;
-    work->ends = work->signs + words + 1;
+    work->signs = problem->signs;
     work->volume = &problem->volume;
     work->mesh = &problem->mesh;
     work->margin = gb_mc_margin(&problem->volume);
@@ -166,15 +168,19 @@ static int setup(struct gb_job *job, struct gb_error *err)
         fill(&problem->source, voxels);
     classify(work);
     count(work);
+    memset(work->signs, GB_MC_SPOILED_SIGNS, words * sizeof *work->signs);
+    memset(work->ends, 0, words * sizeof *work->ends);
     return gb_mc_alloc_mesh(job, err);
 }
 
 static int launch(struct gb_job *job, struct gb_error *err)
 {
     (void)err;
-    classify(job->backend);
-    count(job->backend);
-    emit(job->backend);
+    const struct extraction *work = job->backend;
+    classify(work);
+    count(work);
+    if (gb_mc_mesh_fits(work->mesh))
+        emit(work);
     return 0;
 }
 

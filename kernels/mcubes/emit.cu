@@ -253,7 +253,7 @@ __global__ void __launch_bounds__(block_threads, 4) emit(const gb_mc_plan plan, 
                     (plan.offsets[strip.word[row]] & 0xffff);
     uint32_t triangle = plan.section_starts[word / GB_MC_SECTION_WORDS].triangle + (plan.offsets[word] >> 16);
 
-    const uint32_t owned = owns ? ~0U : 0;
+    const uint32_t owned = owns & gb_mc_mesh_fits(&plan.mesh) ? ~0U : 0;
     const uint32_t vertices = gb_mc_count_vertices(&strip) & owned, cells = gb_mc_cut_cells(&strip) & owned;
     if (!__any_sync(all_lanes, vertices | cells))
         return;

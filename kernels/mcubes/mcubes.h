@@ -22,6 +22,7 @@ enum gb_mc_param {
 struct gb_mc_problem {
     struct gb_mc_volume source; /* on the host */
     struct gb_mc_volume volume; /* its voxels, stored in device memory by setup */
+    uint32_t *signs;            /* scratch in device memory: see signs.h */
     struct gb_mc_mesh mesh;
     struct gb_mc_outline outlines[GB_MC_CASES];
     struct gb_mc_audit audit; /* of the whole mesh, by fetch */
@@ -45,7 +46,8 @@ int gb_mc_raw_range(const struct gb_case *spec, float range[2], struct gb_error 
 int gb_mc_raw_read(const struct gb_case *spec, void *voxels, struct gb_error *err);
 
 /* buffers.c: the part of setup that is the same for both backends. */
-/* Allocates the volume and the counts, and uploads a file's voxels. A built-in field is left to the backend.
+/* Allocates the volume, the signs and the counts, and uploads a file's voxels. A built-in field is left to
+ * the backend.
  */
 void *gb_mc_alloc_volume(struct gb_job *job, struct gb_error *err);
 /* Once the backend has counted: allocates a mesh of just that size, and declares the outputs. */

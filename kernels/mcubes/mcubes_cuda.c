@@ -74,9 +74,7 @@ static int make_plan(struct gb_job *job, struct gb_mc_plan *plan, struct gb_erro
     if (!plan->offsets)
         return -1;
     plan->section_counts = plan->offsets + padded_words;
-    plan->signs = gb_job_alloc(job, GB_MEMORY_DEVICE, (words + 1) * sizeof *plan->signs, err);
-    if (!plan->signs)
-        return -1;
+    plan->signs = problem->signs;
     return gb_job_copy(job, plan->signs + words, &(uint32_t){0}, sizeof *plan->signs, err);
 }
 
@@ -101,7 +99,7 @@ static int setup(struct gb_job *job, struct gb_error *err)
         gb_mc_alloc_mesh(job, err) < 0)
         return -1;
     driver->plan.mesh = problem->mesh;
-    return 0;
+    return gb_cuda_check(gb_mc_enqueue_spoil(job, &driver->plan), "clearing the counts", err);
 }
 
 static int launch(struct gb_job *job, struct gb_error *err)

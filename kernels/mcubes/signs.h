@@ -11,6 +11,14 @@
 
 #include "kernels/mcubes/volume.h"
 
+/*
+ * Setup counts too, and what it left would hide a stage that a launch skipped. So it ends by filling the
+ * signs with this byte, and the counts and places with zeros, which lead no store out of the mesh.
+ */
+enum {
+    GB_MC_SPOILED_SIGNS = 0x55
+};
+
 /* A word's cells. Row r is r & 1 further in y and r >> 1 in z; past a face of the volume, the last repeats.
  */
 struct gb_mc_strip {

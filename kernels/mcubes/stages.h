@@ -71,6 +71,8 @@ int gb_mc_enqueue_fill(const struct gb_job *job, const struct gb_mc_volume *sour
 int gb_mc_enqueue_classify(const struct gb_job *job, const struct gb_mc_plan *plan);
 /* Counts and scans. */
 int gb_mc_enqueue_count(const struct gb_job *job, const struct gb_mc_plan *plan);
+/* Overwrites all that classifying and counting wrote: see GB_MC_SPOILED_SIGNS. */
+int gb_mc_enqueue_spoil(const struct gb_job *job, const struct gb_mc_plan *plan);
 int gb_mc_enqueue_emit(const struct gb_job *job, const struct gb_mc_plan *plan);
 int gb_mc_enqueue_audit(const struct gb_job *job, const struct gb_mc_plan *plan,
                         const struct gb_mc_outline *outlines, struct gb_mc_audit *audit);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "kernels/mcubes/mcubes.h"
+#include "kernels/mcubes/signs.h"
 #include "tests/mcubes/groups.h"
 #include "tests/mcubes/host_mesh.h"
 #include "tests/support/program.h"
@@ -110,14 +111,81 @@ static void a_damaged_volume_is_wrong(void **state)
     assert_int_equal(err.cause, GB_CAUSE_WRONG);
 }
 
+static void an_empty_mesh_of_an_unfilled_volume_is_wrong(void **state)
+{
+    (void)state;
+    static const float zeros[32 * 8 * 8];
+    struct gb_instance instance;
+    struct gb_error err;
+    rig_run(&instance, "mcubes", "dims=32x8x8 field=sphere iso=1.4", (struct rig_options){0});
+    const struct gb_mc_problem *problem = instance.job.shared;
+    assert_int_equal(problem->mesh.size.vertices, 0);
+    rig_assert_ok(gb_job_copy(&instance.job, (void *)problem->volume.data, zeros, sizeof zeros, &err), &err);
+    assert_int_equal(gb_instance_check(&instance, &err), -1);
+    assert_int_equal(err.cause, GB_CAUSE_WRONG);
+    assert_contains(err.message, "is stored as 0");
+    gb_instance_close(&instance);
+}
+
+/* A corner voxel that turns inside adds a triangle, for which the mesh has no room. */
+static void a_surface_that_outgrows_the_mesh_is_not_written(void **state)
+{
+    (void)state;
+    struct gb_instance instance;
+    struct gb_error err;
+    rig_run(&instance, "mcubes", "dims=16x16x16 field=sphere", (struct rig_options){0});
+    struct gb_job *job = &instance.job;
+    const struct gb_mc_problem *problem = job->shared;
+    rig_assert_ok(gb_job_copy(job, (void *)problem->volume.data, &(float){1}, sizeof(float), &err), &err);
+    assert_int_equal(gb_instance_check(&instance, &err), -1);
+    assert_int_equal(err.cause, GB_CAUSE_WRONG);
+    for (int output = 0; output < 2; output++) {
+        uint32_t first;
+        rig_assert_ok(gb_job_copy(job, &first, job->outputs[output].data, sizeof first, &err), &err);
+        assert_int_equal(first, UINT32_MAX); /* still the poison */
+    }
+    gb_instance_close(&instance);
+}
+
+static void setup_leaves_no_signs_for_a_launch_to_reuse(void **state)
+{
+    (void)state;
+    struct gb_instance instance;
+    struct gb_error err;
+    uint8_t signs[sizeof(uint32_t) * 8 * 8];
+    rig_assert_ok(rig_try_open(&instance, "mcubes", "dims=32x8x8", (struct rig_options){0}, &err), &err);
+    const struct gb_mc_problem *problem = instance.job.shared;
+    rig_assert_ok(gb_job_copy(&instance.job, signs, problem->signs, sizeof signs, &err), &err);
+    for (size_t i = 0; i < sizeof signs; i++)
+        assert_int_equal(signs[i], GB_MC_SPOILED_SIGNS);
+    gb_instance_close(&instance);
+}
+
+/* The sums of hashes balance only if the launches cover everything just once. */
+static void short_launches_under_a_watchdog_audit_everything(void **state)
+{
+    struct subject *subject = *state;
+    struct gb_traits *traits = &subject->instance.job.traits;
+    traits->watchdog = true;
+    traits->sm_clock_hz = 2e5 / traits->sms;
+    a_flipped_normal_is_wrong(state);
+}
+
 #define fault_test(test) cmocka_unit_test_setup_teardown(test, open_subject, close_subject)
 
 int run_fault_tests(void)
 {
     const struct CMUnitTest tests[] = {
-        fault_test(a_changed_or_nan_value_is_wrong), fault_test(a_flipped_normal_is_wrong),
-        fault_test(a_repeated_vertex_is_wrong),      fault_test(a_damaged_triangle_is_wrong),
-        fault_test(a_wrong_count_is_wrong),          fault_test(a_damaged_volume_is_wrong),
+        fault_test(a_changed_or_nan_value_is_wrong),
+        fault_test(a_flipped_normal_is_wrong),
+        fault_test(a_repeated_vertex_is_wrong),
+        fault_test(a_damaged_triangle_is_wrong),
+        fault_test(a_wrong_count_is_wrong),
+        fault_test(a_damaged_volume_is_wrong),
+        fault_test(short_launches_under_a_watchdog_audit_everything),
+        cmocka_unit_test(an_empty_mesh_of_an_unfilled_volume_is_wrong),
+        cmocka_unit_test(a_surface_that_outgrows_the_mesh_is_not_written),
+        cmocka_unit_test(setup_leaves_no_signs_for_a_launch_to_reuse),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -57,8 +57,8 @@ static void other_kernels_say_that_they_do_not_split(void **state)
 {
     (void)state;
     struct shell_result result = shell(TWO_CORES " --kernel mcubes --set n=16 --scale strong");
-    assert_exit(result, 0);
-    assert_contains(result.out, "mcubes scales weakly only");
+    assert_exit(result, 2);
+    assert_contains(result.err, "mcubes scales weakly only");
 }
 
 int main(void)

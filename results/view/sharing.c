@@ -170,11 +170,14 @@ static void recommend(const struct gb_view *view, const struct gb_sweep *sweep, 
     const char *way = way_to_share(view, best);
     double gain = best->gain.value, slowdown = best->jobs / gain;
     if (gb_gains(best->gain)) {
+        bool slowed = gb_loses((struct gb_estimate){1 / slowdown, best->gain.margin});
         gb_page_say(
             view->page, GB_TONE_GOOD, lead,
-            "run %s. That gets %.2fx as much done as running them in turn, and each job takes %.2fx as "
-            "long as alone.%s%s",
-            way, gain, slowdown, programming_hint(view, best), outlook(view, sweep, best));
+            "run %s. That gets %.2fx as much done as running them in turn, and each job takes %s.%s%s", way,
+            gain,
+            slowed ? gb_pool_text(view->pool, "%.2fx as long as alone", slowdown)
+                   : "no longer than alone, within the noise",
+            programming_hint(view, best), outlook(view, sweep, best));
         write_setup(view, best);
     } else if (gb_loses(best->gain)) {
         gb_page_say(view->page, GB_TONE_WARNING, lead, "run the jobs one after another: %s.",

@@ -119,6 +119,9 @@ static const char *spell_params(const struct gb_view *view, const struct gb_reco
 
 const char *gb_case_name(const struct gb_view *view, const struct gb_record *row)
 {
+    char program[PAIR_SIZE];
+    if (gb_is(row->kernel, "command") && gb_pair_text(row->params, "program", program, sizeof program))
+        return gb_pool_text(view->pool, "command %s", program);
     const char *params = spell_params(view, row, false);
     const char *slash = strrchr(row->input, '/');
     return gb_pool_text(view->pool, "%s%s%s%s%s", row->kernel, *params ? " " : "", params,

@@ -143,7 +143,11 @@ static void times_a_command_by_its_own_length(void **state)
     assert_contains(text, "export CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=50");
     assert_contains(text, "OMP_NUM_THREADS=8 ./your_job");
     assert_contains(text, "--repeat 3");
+    assert_contains(text, "Sharing one Example GPU 80GB: command my_md");
     assert_int_equal(occurrences(text, "-- COMMAND"), 0);
+
+    add_shared("mps", 4, 1 / 20.0, 4.08);
+    assert_contains(shown(), "each job takes no longer than alone");
 }
 
 static void judges_each_model_apart(void **state)

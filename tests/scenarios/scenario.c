@@ -82,6 +82,8 @@ const char *play(int status, const char *format, ...)
     assert_exit(result, status);
     gb_copy_text(said, sizeof said, result.out);
     squeeze_blanks(said);
+    if (strstr(said, "Sanitizer") || strstr(said, "runtime error:")) /* a child's report changes no status */
+        fail_msg("%s", result.out);
     assert_nothing_runs();
     assert_string_equal(shell("grep misuse machine.journal").out, "");
     read_rows();

@@ -24,7 +24,7 @@ add_subdirectory(kernels)
 add_subdirectory(results)
 add_subdirectory(harness)
 add_subdirectory(bench)
-include(cmake/Package.cmake OPTIONAL)
+include(cmake/Package.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -13,8 +13,7 @@ endif()
 
 add_executable(gpubench main.c)
 gb_warn(gpubench)
-target_link_libraries(gpubench PRIVATE gb_product "$<LINK_LIBRARY:WHOLE_ARCHIVE,gb_bench>")
-set_target_properties(gpubench PROPERTIES LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,gb_bench") # until every part has landed
+target_link_libraries(gpubench PRIVATE gb_product)
 set_target_properties(gpubench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_subdirectory(mpi)

@@ -8,12 +8,6 @@
 #include "common/text.h"
 #include "harness/signals.h"
 
-#pragma weak gb_doctor_command
-#pragma weak gb_show_command
-#pragma weak gb_compare_command
-#pragma weak gb_plot_command
-#pragma weak gb_report_command
-
 const struct gb_subcommand gb_subcommands[] = {
     {"run", "[-- COMMAND ...]", "measure; with no options, the short standard suite on all GPUs", GB_FOR_RUN,
      false, gb_run_command},

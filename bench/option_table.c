@@ -73,7 +73,7 @@ const struct gb_option gb_options[] = {
      .help = "look for that figure in a file that the command writes"},
 
     {OPTION("baseline", "FILE", TEXT, baseline, GB_FOR_RUN),
-     .help = "run the plan that FILE records, then compare"},
+     .help = "run the plan that FILE (or a folder, or FILE@LABEL) records, then compare"},
     {OPTION("threshold", "PCT", REAL, threshold_pct, GATING), .max = 100, .fallback = "3",
      .help = "the loss that counts as a regression"},
     {OPTION("across-models", NULL, FLAG, across_models, GATING), .help = "compare different models of card"},

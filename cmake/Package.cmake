@@ -31,9 +31,9 @@ if(TARGET gpubench-mpi) # The site's MPI is never carried along.
 endif()
 
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program OPTIONAL)
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
-install(DIRECTORY results/reference DESTINATION ${CMAKE_INSTALL_DATADIR}/gpubench COMPONENT program OPTIONAL)
+install(DIRECTORY results/reference DESTINATION ${CMAKE_INSTALL_DATADIR}/gpubench COMPONENT program)
 
 # Only the packages carry libraries: everything that gpubench links, but for glibc. They forget the folders
 # of the machine that built them.

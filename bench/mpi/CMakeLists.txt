@@ -10,6 +10,5 @@ gb_warn(gb_mpi)
 target_link_libraries(gb_mpi PUBLIC gb_bench MPI::MPI_C)
 
 add_executable(gpubench-mpi)
-target_link_libraries(gpubench-mpi PRIVATE gb_mpi gb_product "$<LINK_LIBRARY:WHOLE_ARCHIVE,gb_bench>")
-set_target_properties(gpubench-mpi PROPERTIES LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,gb_bench"
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(gpubench-mpi PRIVATE gb_mpi gb_product)
+set_target_properties(gpubench-mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -34,14 +34,15 @@ static const struct condition conditions[] = {
     {"placement: affinity", GB_COLUMN_affinity, "", 0},
     {"placement: NUMA node", GB_COLUMN_numa_node, "", 0},
     {"placement: CPUs", GB_COLUMN_cpus, "", 0},
+    {"warnings", GB_COLUMN_warnings, "", 0},
 };
 
 /* Empty is unknown, except that a card whose clock was read and gave no reason was not throttled. */
 static const char *text_of(const struct gb_record *row, int column)
 {
     const char *text = gb_record_text(row, column);
-    bool means_none =
-        column == GB_COLUMN_label || (column == GB_COLUMN_throttle && (row->sm_clock_mhz > 0 || *text));
+    bool means_none = column == GB_COLUMN_label || column == GB_COLUMN_warnings ||
+                      (column == GB_COLUMN_throttle && (row->sm_clock_mhz > 0 || *text));
     return *text || !means_none ? text : "none";
 }
 

@@ -223,13 +223,14 @@ static void what_differs_is_named(void **state)
     row.memory_clock_mhz = 2618;
     row.throttle = "power_cap";
     row.pcie_width = 8;
+    row.warnings = "another process";
     row.driver = "570.10";
     record("new.csv", 700);
     const char *out = compare("--markdown -", 1, "| CUDA | 12.4 | 13.0 |");
     static const char *const lines[] = {"version | 0.1.0 | 0.2.0", "revision | 1 | 2",
                                         "ECC | off | on",          "700 W | 350 W",
                                         "1980 MHz | 1400 MHz",     "throttling | none | power\\_cap",
-                                        "16 lanes | 8 lanes"};
+                                        "16 lanes | 8 lanes",      "warnings | none | another process"};
     for (size_t i = 0; i < GB_COUNT_OF(lines); i++)
         assert_contains(out, lines[i]);
     assert_null(strstr(out, "memory clock"));

@@ -41,7 +41,7 @@ static void a_sweep_has_a_solo_at_each_end(void **state)
               "--warmup 50ms --duration 400ms --csv r.csv",
               rig_on_gpu ? "0" : "cpu:1", small);
     assert_exit(result, 0);
-    assert_int_equal(strstr(result.out, "CPU") != NULL, !rig_on_gpu);
+    assert_int_equal(strstr(result.out, "nothing about a GPU") != NULL, !rig_on_gpu);
     const struct gb_records *records = recorded("r.csv");
     assert_int_equal(records->count, 8);
     const struct gb_record *rows = records->rows;

@@ -39,9 +39,6 @@ target_link_options(gb_standin PUBLIC LINKER:--wrap=dlopen,--wrap=gb_cuda_driver
 add_executable(gpubench-standin ${PROJECT_SOURCE_DIR}/bench/main.c)
 target_link_libraries(gpubench-standin PRIVATE gb_standin)
 add_dependencies(gpubench-standin standin_nvml)
-foreach(command doctor show compare plot report)
-  target_link_options(gpubench-standin PRIVATE LINKER:-u,gb_${command}_command)
-endforeach()
 
 add_executable(gpubench-shim-standin ${PROJECT_SOURCE_DIR}/bench/main.c)
 target_link_libraries(gpubench-shim-standin PRIVATE gb_shim gb_standin)

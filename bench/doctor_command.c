@@ -117,6 +117,10 @@ static int print_findings(struct gb_run *run, const struct gb_config *config, FI
     examine(&findings, run, config);
     int problems = gb_findings_count(&findings, GB_PROBLEM), notes = gb_findings_count(&findings, GB_NOTE);
     int status = gb_findings_print(&findings, config->quiet, out, err);
+    /* A graver status has a row of its own. */
+    for (int i = 0; i < findings.count && run->status < GB_EXIT_DEVICE; i++)
+        if (findings.items[i].severity == GB_PROBLEM)
+            gb_run_blame(run, config, findings.items[i].title);
     gb_findings_free(&findings);
     if (status == 0 && !config->quiet)
         fprintf(out, "\n%d problem%s, %d note%s%s.\n", problems, problems == 1 ? "" : "s", notes,

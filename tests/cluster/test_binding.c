@@ -84,6 +84,18 @@ static void ranks_with_no_usable_card_say_so_in_a_row(void **state)
     assert_contains(summary, "Hosts: 0 pass, 1 fail");
 }
 
+static void a_problem_that_the_doctor_finds_fails_its_host(void **state)
+{
+    (void)state;
+    play_machine("card\ncard width=4\n");
+    assert_exit(srun(2, "gpubench-standin doctor --set bandwidth.bytes=1MiB --set gemm.n=64 --duration 200ms "
+                        "--csv r.csv"),
+                1);
+    const char *summary = shell("gpubench show .").out;
+    assert_contains(summary, "gpu1 has a narrow PCIe link");
+    assert_contains(summary, "Hosts: 0 pass, 1 fail");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -92,6 +104,7 @@ int main(void)
         cmocka_unit_test_setup(too_many_ranks_share_and_are_reported, start_afresh),
         cmocka_unit_test_setup(a_rank_that_never_comes_costs_only_its_share, start_afresh),
         cmocka_unit_test_setup(ranks_with_no_usable_card_say_so_in_a_row, start_afresh),
+        cmocka_unit_test_setup(a_problem_that_the_doctor_finds_fails_its_host, start_afresh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -34,6 +34,7 @@ gather_licences() {
     mkdir -p "$toolkit/licences/libcsv"
     cp /usr/share/{doc/libcsv3/copyright,common-licenses/LGPL-2.1,licenses/libcsv/*} "$toolkit/licences/libcsv" \
         2>/dev/null || [[ -n $(ls "$toolkit/licences/libcsv") ]]
+    cp -rT "$toolkit/share/licenses" "$toolkit/licences/gcc-runtime"
     for package in libhwloc jansson libxml2 libiconv liblzma libzlib cuda-cudart-static_linux-64; do
         source=$(grep -oP '"extracted_package_dir": "\K[^"]+' "$toolkit/conda-meta/$package"-[0-9]*.json)
         cp -rT "$source/info/licenses" "$toolkit/licences/$package"

@@ -1,5 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/bench/(main\\.c|mpi/[^/]*)$")
 gb_add_library(gb_bench ${sources})
 target_link_libraries(gb_bench PUBLIC gb_harness)
 

@@ -1,7 +1,7 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "bench/baseline_gate.h"
+#include "bench/baseline/baseline_gate.h"
 #include "bench/commands.h"
 
 struct reading {

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "harness/command.h"
+#include "harness/guarded/command.h"
 
 enum {
     GB_LIST_MAX = 64

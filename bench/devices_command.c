@@ -1,6 +1,6 @@
 #include "bench/commands.h"
-#include "bench/devices_list.h"
-#include "bench/journal.h"
+#include "bench/devices/devices_list.h"
+#include "bench/run/journal.h"
 #include "bench/streams.h"
 #include "results/escape.h"
 

@@ -4,9 +4,9 @@
 #include <strings.h>
 
 #include "bench/commands.h"
-#include "bench/devices_list.h"
-#include "bench/findings.h"
-#include "bench/run.h"
+#include "bench/devices/devices_list.h"
+#include "bench/doctor/findings.h"
+#include "bench/run/run.h"
 #include "bench/streams.h"
 #include "common/units.h"
 #include "harness/signals.h"

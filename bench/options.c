@@ -187,9 +187,13 @@ int gb_options_parse(int argc, char **argv, unsigned use, struct gb_config *conf
 {
     *config = default_config();
     config->files = argv + 1;
+    bool ends_with_dashes = strcmp(argv[argc - 1], "--") == 0;
     int rest = read_words(argc, argv, use, config, err);
     if (rest < 0)
         return -1;
+    /* An unset variable in a script must not start the standard suite in its place. */
+    if (use == GB_FOR_RUN && rest == argc && ends_with_dashes)
+        return gb_fail(err, GB_CAUSE_USAGE, "a command must follow --");
     if (use == GB_FOR_RUN && rest < argc)
         config->command.arguments = argv + rest;
     while (use != GB_FOR_RUN && rest < argc)

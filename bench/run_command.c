@@ -1,10 +1,10 @@
 /* gpubench [run]: measure, then show what was found. */
 #include <string.h>
 
-#include "bench/baseline.h"
+#include "bench/baseline/baseline.h"
 #include "bench/commands.h"
-#include "bench/progress.h"
-#include "bench/run.h"
+#include "bench/run/progress.h"
+#include "bench/run/run.h"
 #include "common/units.h"
 #include "results/show.h"
 

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "bench/team.h"
+#include "bench/team/team.h"
 
 /* Adds the other ranks' rows to rank 0's. A rank that is cut off fails. */
 int gb_gather_records(const struct gb_team *team, struct gb_records *records, struct gb_error *err);

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "bench/journal.h"
 #include "bench/mpi/gather.h"
 #include "bench/mpi/world.h"
+#include "bench/run/journal.h"
 #include "bench/streams.h"
 #include "common/text.h"
 #include "harness/signals.h"

@@ -3,7 +3,7 @@
 #define GB_BENCH_MPI_LAUNCH_H
 
 #include "bench/commands.h"
-#include "bench/team.h"
+#include "bench/team/team.h"
 
 /* Every rank calls it, with the team that gb_world_open filled. Returns this rank's own exit status. */
 int gb_launch(struct gb_team *team, const struct gb_subcommand *command, const struct gb_config *config);

@@ -5,7 +5,7 @@
 
 #include "bench/mpi/launch.h"
 #include "bench/mpi/world.h"
-#include "bench/plan.h"
+#include "bench/plan/plan.h"
 #include "harness/child.h"
 
 /* The subcommand, if the words ask for a measurement and are fit to run; else NULL. They are rearranged. */

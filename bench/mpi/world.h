@@ -8,7 +8,7 @@
 #ifndef GB_BENCH_MPI_WORLD_H
 #define GB_BENCH_MPI_WORLD_H
 
-#include "bench/team.h"
+#include "bench/team/team.h"
 
 /* Starts MPI, and fills the team's ranks and sizes. */
 void gb_world_open(struct gb_team *team);

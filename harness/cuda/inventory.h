@@ -2,7 +2,7 @@
 #ifndef GB_HARNESS_CUDA_INVENTORY_H
 #define GB_HARNESS_CUDA_INVENTORY_H
 
-#include "harness/inventory.h"
+#include "harness/devices/inventory.h"
 
 /* Fills in the versions, and the trouble when it returns 0. At most GB_MAX_DEVICES. */
 int gb_cuda_count_cards(struct gb_inventory_message *end);

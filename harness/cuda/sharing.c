@@ -4,7 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include "harness/cuda/driver.h"
-#include "harness/trial.h"
+#include "harness/trial/trial.h"
 
 int gb_cuda_under_mps(int ordinal)
 {

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/journal.h"
-#include "bench/team.h"
-#include "bench/team_turns.h"
+#include "bench/run/journal.h"
+#include "bench/team/team.h"
+#include "bench/team/team_turns.h"
 #include "common/text.h"
 #include "tests/support/program.h"
 

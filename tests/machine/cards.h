@@ -3,8 +3,8 @@
 #define GB_TESTS_MACHINE_CARDS_H
 
 #include "common/text.h"
-#include "harness/inventory.h"
-#include "harness/select.h"
+#include "harness/devices/inventory.h"
+#include "harness/devices/select.h"
 #include "tests/support/program.h"
 
 #define SET_TEXT(field, text) gb_copy_text(field, sizeof(field), text)

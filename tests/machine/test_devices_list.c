@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/devices_list.h"
+#include "bench/devices/devices_list.h"
 #include "tests/machine/cards.h"
 
 static struct gb_machine machine;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/findings.h"
+#include "bench/doctor/findings.h"
 #include "tests/machine/cards.h"
 
 enum {

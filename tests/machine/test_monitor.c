@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "harness/child.h"
-#include "harness/monitor_window.h"
+#include "harness/devices/monitor_window.h"
 #include "tests/machine/cards.h"
 
 enum {

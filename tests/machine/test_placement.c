@@ -11,7 +11,7 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "harness/placement.h"
+#include "harness/devices/placement.h"
 #include "tests/support/program.h"
 
 static struct gb_topology *topology;

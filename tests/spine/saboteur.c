@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "common/clock.h"
-#include "harness/instance.h"
+#include "harness/worker/instance.h"
 #include "results/csv.h"
 
 static _Thread_local const struct gb_backend *honest;

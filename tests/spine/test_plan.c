@@ -1,7 +1,7 @@
 /* Options to plans, on cards that exist only here. */
 #include <string.h>
 
-#include "bench/plan.h"
+#include "bench/plan/plan.h"
 #include "common/text.h"
 #include "tests/support/program.h"
 

@@ -40,6 +40,7 @@ static void bad_input_is_refused_in_one_line(void **state)
         {"--duration 0", "choose a time such as"},
         {"--duration 1s --iterations 5", "choose one"},
         {"--kernel md -- true", "takes the place of --kernel"},
+        {"--oversubscribe 2 --", "a command must follow --"},
         {"--metric x", "need a command"},
         {"--csv new.out --json ./new.out", "need different files"},
         {"--kernel md --scale strong", "md scales weakly only"},

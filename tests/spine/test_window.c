@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/random.h"
-#include "harness/window.h"
+#include "harness/trial/window.h"
 #include "tests/support/rig.h"
 
 static struct gb_timeline lines[2];

@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "harness/instance.h"
+#include "harness/worker/instance.h"
 #include "kernels/case.h"
 
 enum {

@@ -1,0 +1,290 @@
+#include "bench/baseline/baseline.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "bench/baseline/baseline_gate.h"
+#include "bench/plan/plan.h"
+#include "bench/run/run.h"
+#include "common/file.h"
+#include "common/text.h"
+#include "harness/signals.h"
+#include "results/escape.h"
+
+enum {
+    MAX_PLANS = 256,
+    RETEST_ROUNDS = 3,
+};
+
+/* Its texts are the baseline's own, so addresses compare them. */
+struct plan {
+    const char *options, *input;
+    bool runs_command;
+    size_t end_row; /* its first rounds end here in the new records */
+    bool has_suspect;
+};
+
+struct rerun {
+    const struct gb_config *config;
+    struct gb_gate gate;
+    struct gb_run run;
+    bool any_model; /* the plans of other models than those selected count too */
+    struct plan plans[MAX_PLANS];
+    int plan_count;
+};
+
+/* The baseline says what is measured. The user may still say for how long. */
+static int refuse_other_cases(const struct gb_config *config, struct gb_error *err)
+{
+    struct gb_config rest = *config;
+    rest.duration_s = 0;
+    rest.iterations = 0;
+    rest.warmup_s = -1;
+    rest.repeat = 1;
+    char given[GB_PLAN_SIZE];
+    gb_options_to_plan(&rest, given);
+    if (*given)
+        return gb_fail(err, GB_CAUSE_USAGE,
+                       "--baseline runs what its file records, so leave out %.200s, or use gpubench compare",
+                       given);
+    return 0;
+}
+
+static int probe_output(const char *path, struct gb_error *err)
+{
+    struct gb_draft draft;
+    struct stat file;
+    if (!path || (stat(path, &file) == 0 && S_ISFIFO(file.st_mode)))
+        return 0;
+    int status = gb_draft_open(&draft, path, err);
+    gb_draft_discard(&draft);
+    return status;
+}
+
+/* Before anything is measured: no output may change the baseline, and the gate's own must be writable. */
+static int check_outputs(const struct gb_config *config, struct gb_error *err)
+{
+    struct gb_journal journal;
+    gb_journal_init(&journal, -1);
+    char csv[GB_PATH_SIZE], json[GB_PATH_SIZE];
+    gb_journal_expand(&journal, config->csv ? config->csv : GB_RESULTS_FOLDER "/RUN.csv", csv);
+    gb_journal_expand(&journal, config->json ? config->json : "-", json);
+    const char *const outputs[][2] = {{config->csv ? "--csv" : "the default --csv", csv},
+                                      {"--json", json},
+                                      {"--save", config->save},
+                                      {"--markdown", config->markdown},
+                                      {"--junit", config->junit}};
+    for (size_t i = 0; i < GB_COUNT_OF(outputs); i++)
+        if (gb_gate_protect(config->baseline, outputs[i][0], outputs[i][1], err) < 0)
+            return -1;
+    return probe_output(config->markdown, err) < 0 ? -1 : probe_output(config->junit, err);
+}
+
+/* `planned` points into `words`. The program always comes from the user, never from the file. */
+static int configure(const struct gb_config *config, const struct plan *plan, char words[GB_PLAN_SIZE],
+                     struct gb_config *planned, struct gb_error *err)
+{
+    *planned = *config;
+    if (strlen(plan->options) >= GB_PLAN_SIZE)
+        return gb_fail(err, GB_CAUSE_USAGE, "%s: the recorded plan is longer than %d bytes", config->baseline,
+                       GB_PLAN_SIZE - 1);
+    gb_copy_text(words, GB_PLAN_SIZE, plan->options);
+    if (gb_options_from_plan(words, planned, err) < 0)
+        return gb_fail(err, GB_CAUSE_USAGE, "%s: %s", config->baseline, err->message);
+    if (plan->runs_command && !config->command.arguments)
+        return gb_fail(err, GB_CAUSE_USAGE,
+                       "%s records a command, and a file never starts one; give it again after --",
+                       config->baseline);
+    if (!plan->runs_command)
+        planned->command.arguments = NULL;
+    planned->input = !*plan->input ? NULL : config->input ? config->input : plan->input;
+    if (config->duration_s > 0 || config->iterations > 0) {
+        planned->duration_s = config->duration_s;
+        planned->iterations = config->iterations;
+    }
+    if (config->warmup_s >= 0)
+        planned->warmup_s = config->warmup_s;
+    if (config->repeat > 1)
+        planned->repeat = config->repeat;
+    return 0;
+}
+
+static bool is_selected_model(const struct gb_selection *selection, const char *model)
+{
+    for (int i = 0; i < selection->count; i++)
+        if (strcmp(selection->devices[i]->name, model) == 0)
+            return true;
+    return false;
+}
+
+static int add_plan(const struct gb_record *first, void *context, struct gb_error *err)
+{
+    struct rerun *rerun = context;
+    if (!rerun->any_model && !is_selected_model(&rerun->run.selection, first->device_name))
+        return 0;
+    struct plan found = {first->plan, first->input, .runs_command = strcmp(first->kernel, "command") == 0};
+    for (struct plan *plan = rerun->plans; plan < rerun->plans + rerun->plan_count; plan++) {
+        /* The rows of a neighbour have neither the input nor the command of the plan that ran them. */
+        bool is_same = plan->input == found.input && plan->runs_command == found.runs_command;
+        if (plan->options != found.options || !(is_same || strstr(found.options, "--against")))
+            continue;
+        plan->input = *found.input ? found.input : plan->input;
+        plan->runs_command |= found.runs_command;
+        return 0;
+    }
+    if (rerun->plan_count == MAX_PLANS)
+        return gb_fail(err, GB_CAUSE_USAGE,
+                       "%s records more than %d different plans; pick some with FILE@LABEL",
+                       rerun->config->baseline, MAX_PLANS);
+    rerun->plans[rerun->plan_count++] = found;
+    return 0;
+}
+
+/* Finds the plans behind the baseline's cases, and checks them all before any runs. */
+static int find_plans(struct rerun *rerun, bool any_model, struct gb_error *err)
+{
+    const struct gb_config *config = rerun->config;
+    rerun->any_model = any_model;
+    rerun->plan_count = 0;
+    if (gb_side_visit(&rerun->gate.base, rerun->gate.canonical, add_plan, rerun, err) < 0)
+        return -1;
+    if (rerun->plan_count == 0 && any_model)
+        return gb_fail(err, GB_CAUSE_USAGE, "%s has no case that is ok", config->baseline);
+    bool uses_command = false, uses_input = false;
+    for (int i = 0; i < rerun->plan_count; i++) {
+        char words[GB_PLAN_SIZE];
+        struct gb_config planned;
+        if (configure(config, &rerun->plans[i], words, &planned, err) < 0)
+            return -1;
+        /* Only the plans that will run need their input here. */
+        if ((!any_model || config->across_models) && gb_plan_validate(&planned, err) < 0)
+            return gb_fail(err, err->cause, "cannot rerun %s: %s", config->baseline, err->message);
+        uses_command |= rerun->plans[i].runs_command;
+        uses_input |= planned.input != NULL;
+    }
+    if (rerun->plan_count && ((config->command.arguments && !uses_command) || (config->input && !uses_input)))
+        return gb_fail(err, GB_CAUSE_USAGE, "%s records no run with %s", config->baseline,
+                       config->input && !uses_input ? "an --input" : "a command");
+    return 0;
+}
+
+static int list_trials(const struct gb_run *run, const struct gb_config *planned, struct gb_error *err)
+{
+    struct gb_plan plan;
+    int status = gb_plan_make(&plan, planned, &run->selection, err);
+    if (status == 0) {
+        gb_put_terminal(stdout, *plan.text ? plan.text : "the standard suite");
+        putchar('\n');
+    }
+    for (int i = 0; status == 0 && i < plan.count; i++) {
+        char doing[160];
+        gb_step_describe(&plan, &plan.steps[i], &run->selection, doing, sizeof doing);
+        printf("%4d  %s\n", i + 1, doing);
+    }
+    gb_plan_free(&plan);
+    return status;
+}
+
+/* `rounds` is 0 for as many as the plan has. A soak is its own repetition, so it gets no more. */
+static int measure(struct rerun *rerun, const struct plan *plan, int rounds, struct gb_error *err)
+{
+    char words[GB_PLAN_SIZE];
+    struct gb_config planned;
+    if (configure(rerun->config, plan, words, &planned, err) < 0)
+        return -1;
+    if (gb_stop_signal() || (rounds && planned.soak_s > 0))
+        return 0;
+    planned.repeat = rounds ? rounds : planned.repeat;
+    if (planned.dry_run)
+        return list_trials(&rerun->run, &planned, err);
+    return gb_run_measure(&rerun->run, &planned, err);
+}
+
+/* Marks the plans that have suspects, and counts the suspects. Any failure is left for the gate to report. */
+static size_t find_suspects(struct rerun *rerun)
+{
+    struct gb_comparison comparison;
+    struct gb_error ignored;
+    size_t suspects = 0, count = gb_compare(&rerun->gate, &comparison, &ignored) < 0 ? 0 : comparison.count;
+    for (size_t i = 0; i < count; i++) {
+        if (!gb_pair_is_suspect(&comparison.pairs[i]))
+            continue;
+        size_t row = comparison.pairs[i].now.first - rerun->run.records.rows;
+        struct plan *plan = rerun->plans;
+        while (row >= plan->end_row)
+            plan++;
+        plan->has_suspect = true;
+        suspects++;
+    }
+    gb_comparison_free(&comparison);
+    return suspects;
+}
+
+/* A suspect's whole plan runs again, so that it meets the same heat and neighbours as in the baseline. */
+static int measure_all(struct rerun *rerun, struct gb_error *err)
+{
+    for (int i = 0; i < rerun->plan_count; i++) {
+        if (measure(rerun, &rerun->plans[i], 0, err) < 0)
+            return -1;
+        rerun->plans[i].end_row = rerun->run.records.count;
+    }
+    size_t suspects = gb_stop_signal() ? 0 : find_suspects(rerun);
+    if (suspects == 0)
+        return 0;
+    if (!rerun->config->quiet)
+        gb_notice("%zu %s be slower; measuring again", suspects, suspects == 1 ? "case may" : "cases may");
+    rerun->gate.retest_row = rerun->run.records.count;
+    for (int i = 0; i < rerun->plan_count; i++)
+        if (rerun->plans[i].has_suspect && measure(rerun, &rerun->plans[i], RETEST_ROUNDS, err) < 0)
+            return -1;
+    return 0;
+}
+
+static int run_and_gate(struct rerun *rerun, struct gb_error *err)
+{
+    const struct gb_config *config = rerun->config;
+    struct gb_run *run = &rerun->run;
+    if (gb_run_open(run, config, err) < 0 || (!config->across_models && find_plans(rerun, false, err) < 0))
+        return -1;
+    if (rerun->plan_count == 0)
+        return gb_fail(
+            err, GB_CAUSE_USAGE,
+            "different models: %s has nothing for '%s'; select other --devices, or add --across-models",
+            config->baseline, run->selection.devices[0]->name);
+    rerun->gate.now = (struct gb_side){.name = "this run", .records = &run->records};
+    rerun->gate.rerun = true;
+    if (strcasecmp(config->devices, "all") != 0 && strcasecmp(config->devices, "auto") != 0)
+        rerun->gate.chosen_devices = run->selection.count;
+    int status = measure_all(rerun, err);
+    if (config->dry_run || (status < 0 && run->records.count == 0))
+        return status;
+    /* What was measured before a failure is still gated, and a graver status still wins. */
+    if (status < 0) {
+        gb_notice("%s", err->message);
+        run->status = (int)gb_exit_for(err->cause) > run->status ? (int)gb_exit_for(err->cause) : run->status;
+    }
+    status = gb_run_finish(run, config, err);
+    if (status < 0 || status >= GB_EXIT_SIGNAL)
+        return status;
+    int verdict = gb_gate_conclude(&rerun->gate, config, err);
+    if (verdict < 0 && status > GB_EXIT_USAGE) {
+        gb_notice("%s", err->message);
+        return status;
+    }
+    return verdict < 0 || verdict > status ? verdict : status;
+}
+
+int gb_baseline_command(const struct gb_config *config, struct gb_error *err)
+{
+    struct gb_records base = {0};
+    struct rerun rerun = {.config = config, .gate = gb_gate_for(config)};
+    int status = -1;
+    if (refuse_other_cases(config, err) == 0 && check_outputs(config, err) == 0 &&
+        gb_side_read(&rerun.gate.base, config->baseline, &base, err) == 0 &&
+        find_plans(&rerun, true, err) == 0) {
+        status = run_and_gate(&rerun, err);
+        gb_run_close(&rerun.run);
+    }
+    gb_records_free(&base);
+    return status;
+}

@@ -1,0 +1,17 @@
+/* What `gpubench compare` and `gpubench --baseline` have in common. */
+#ifndef GB_BENCH_BASELINE_BASELINE_GATE_H
+#define GB_BENCH_BASELINE_BASELINE_GATE_H
+
+#include "bench/config.h"
+#include "results/compare/compare.h"
+
+/* The gate that the options ask for, with neither side set. */
+struct gb_gate gb_gate_for(const struct gb_config *config);
+
+/* Refuses an output that would change the records that `operand` names. `path` may be NULL. */
+int gb_gate_protect(const char *operand, const char *option, const char *path, struct gb_error *err);
+
+/* Compares, prints, and writes --markdown and --junit. Returns the gate's exit status, or -1. */
+int gb_gate_conclude(const struct gb_gate *gate, const struct gb_config *config, struct gb_error *err);
+
+#endif

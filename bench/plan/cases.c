@@ -1,0 +1,238 @@
+#include "bench/plan/cases.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "common/text.h"
+#include "kernels/registry.h"
+
+enum {
+    MOST_KERNELS = 32
+};
+
+/* A kernel that the user asked for, with the list of values for each parameter; NULL for its default. */
+struct choice {
+    const struct gb_kernel *kernel;
+    bool is_subject, is_neighbour;
+    const char *values[GB_MAX_PARAMS];
+    bool is_set;
+    char first_of_suite[GB_VALUE_SIZE];
+};
+
+struct choices {
+    struct choice items[MOST_KERNELS];
+    int count;
+};
+
+static void choose(struct choices *choices, const struct gb_kernel *kernel, bool as_neighbour)
+{
+    struct choice *choice = choices->items;
+    while (choice < choices->items + choices->count && choice->kernel != kernel)
+        choice++;
+    choices->count += !choice->kernel;
+    choice->kernel = kernel;
+    *(as_neighbour ? &choice->is_neighbour : &choice->is_subject) = true;
+}
+
+static int choose_kernels(struct choices *choices, const char *names, bool as_neighbours,
+                          struct gb_error *err)
+{
+    char name[64];
+    while (gb_next_item(&names, ',', name, sizeof name)) {
+        if (strcasecmp(name, "all") == 0) {
+            for (const struct gb_kernel *const *kernel = gb_kernels; *kernel; kernel++)
+                choose(choices, *kernel, as_neighbours);
+            continue;
+        }
+        const struct gb_kernel *kernel = gb_kernel_find(name, err);
+        if (!kernel)
+            return gb_fail(err, GB_CAUSE_USAGE, "%s, or all", err->message);
+        choose(choices, kernel, as_neighbours);
+    }
+    return 0;
+}
+
+static int refuse_key(const struct choices *choices, const struct gb_kernel *only, const char *key,
+                      struct gb_error *err)
+{
+    char valid[GB_MESSAGE_SIZE] = "";
+    for (const struct choice *choice = choices->items; choice < choices->items + choices->count; choice++)
+        for (int i = 0; i < choice->kernel->param_count && (!only || only == choice->kernel); i++)
+            gb_append(valid, sizeof valid, ", ", "%s.%s", choice->kernel->name,
+                      choice->kernel->params[i].name);
+    if (only && !*valid)
+        return gb_fail(err, GB_CAUSE_USAGE, "--set names %s, which this run leaves out; add it to --kernel",
+                       only->name);
+    return gb_fail(err, GB_CAUSE_USAGE, "--set: unknown parameter '%s'; choose %s", key, valid);
+}
+
+/* A key without a kernel goes to every chosen kernel that has it. A later setting replaces an earlier one. */
+static int apply_setting(struct choices *choices, const char *setting, struct gb_error *err)
+{
+    char name[64];
+    const char *values = setting;
+    gb_next_item(&values, '=', name, sizeof name);
+    if (!values || strchr(values, '='))
+        return gb_fail(err, GB_CAUSE_USAGE,
+                       "--set: '%s' is not [KERNEL.]KEY=V[,V...]; give each key its own --set", setting);
+    const struct gb_kernel *only = NULL;
+    char *key = strchr(name, '.');
+    if (key) {
+        *key++ = '\0';
+        only = gb_kernel_find(name, err);
+        if (!only)
+            return -1;
+    } else {
+        key = name;
+    }
+    bool applied = false;
+    for (struct choice *choice = choices->items; choice < choices->items + choices->count; choice++) {
+        int param = gb_kernel_param(choice->kernel, key);
+        if (param >= 0 && (!only || only == choice->kernel)) {
+            choice->values[param] = values;
+            applied = choice->is_set = true;
+        }
+    }
+    return applied ? 0 : refuse_key(choices, only, key, err);
+}
+
+/* Where each further case would multiply the length of the run, the suite's first stands for it. */
+static void apply_suite(struct choice *choice, const struct gb_config *config, bool on_cpu)
+{
+    const char *values = on_cpu ? choice->kernel->cpu_suite : choice->kernel->suite;
+    if (choice->is_set || !values)
+        return;
+    char key[GB_VALUE_SIZE];
+    gb_next_item(&values, '=', key, sizeof key);
+    if (config->against || config->soak_s > 0) {
+        gb_next_item(&values, ',', choice->first_of_suite, sizeof choice->first_of_suite);
+        values = choice->first_of_suite;
+    }
+    choice->values[gb_kernel_param(choice->kernel, key)] = values;
+}
+
+static bool is_listed(const struct gb_cases *cases, const struct gb_case *spec)
+{
+    for (int i = 0; i < cases->count; i++) {
+        const struct gb_case *other = &cases->items[i].spec;
+        bool same = other->kernel == spec->kernel;
+        for (int param = 0; same && param < spec->kernel->param_count; param++)
+            same = strcmp(other->values[param].text, spec->values[param].text) == 0;
+        if (same)
+            return true;
+    }
+    return false;
+}
+
+static int add_case(struct gb_cases *cases, const struct choice *choice, struct gb_case *spec,
+                    struct gb_error *err)
+{
+    if (gb_case_resolve(spec, err) < 0)
+        return -1;
+    if (is_listed(cases, spec))
+        return 0;
+    struct gb_listed_case *items = reallocarray(cases->items, (size_t)cases->count + 1, sizeof *items);
+    if (!items)
+        return gb_fail(err, GB_CAUSE_MEMORY, "out of host memory");
+    cases->items = items;
+    items[cases->count++] = (struct gb_listed_case){*spec, choice->is_subject, choice->is_neighbour};
+    return 0;
+}
+
+/* Adds a case for each combination of the values of the parameters from `param` on. */
+static int multiply(struct gb_cases *cases, const struct choice *choice, struct gb_case spec, int param,
+                    struct gb_error *err)
+{
+    const struct gb_kernel *kernel = choice->kernel;
+    while (param < kernel->param_count && !choice->values[param])
+        param++;
+    if (param == kernel->param_count) {
+        if (add_case(cases, choice, &spec, err) < 0)
+            return -1;
+        return kernel->companion && kernel->companion(&spec) ? add_case(cases, choice, &spec, err) : 0;
+    }
+    char value[256];
+    for (const char *values = choice->values[param]; gb_next_item(&values, ',', value, sizeof value);)
+        if (gb_case_set(&spec, kernel->params[param].name, value, err) < 0 ||
+            multiply(cases, choice, spec, param + 1, err) < 0)
+            return -1;
+    return 0;
+}
+
+static double count_cases(const struct choice *choice)
+{
+    double product = 1;
+    for (int param = 0; param < choice->kernel->param_count; param++) {
+        double count = 1;
+        for (const char *c = choice->values[param]; c && *c; c++)
+            count += *c == ',';
+        product *= count;
+    }
+    return product;
+}
+
+/* --input and --save each belong to one kernel. */
+static int check_file_option(const struct choices *choices, bool is_input, struct gb_error *err)
+{
+    int subjects = 0;
+    for (int i = 0; i < choices->count; i++)
+        subjects += choices->items[i].is_subject;
+    char able[256] = "";
+    for (const struct gb_kernel *const *kernel = gb_kernels; *kernel; kernel++) {
+        if (!(is_input ? (*kernel)->input : (*kernel)->output))
+            continue;
+        if (subjects == 1 && *kernel == choices->items[0].kernel)
+            return 0;
+        gb_append(able, sizeof able, ", ", "%s", (*kernel)->name);
+    }
+    return gb_fail(err, GB_CAUSE_USAGE, "%s needs one --kernel; choose %s", is_input ? "--input" : "--save",
+                   able);
+}
+
+static int read_choices(struct choices *choices, const struct gb_config *config, struct gb_error *err)
+{
+    /* A soak is after memory faults and heat, and long unbroken load shows those best. */
+    const char *fallback = config->soak_s > 0 ? "bandwidth,gemm" : "all";
+    if (choose_kernels(choices, config->kernels ? config->kernels : fallback, false, err) < 0 ||
+        choose_kernels(choices, config->against, true, err) < 0)
+        return -1;
+    for (int i = 0; i < config->settings.count; i++)
+        if (apply_setting(choices, config->settings.items[i], err) < 0)
+            return -1;
+    if (config->input && check_file_option(choices, true, err) < 0)
+        return -1;
+    return config->save ? check_file_option(choices, false, err) : 0;
+}
+
+int gb_cases_make(struct gb_cases *cases, const struct gb_config *config, bool on_cpu, struct gb_error *err)
+{
+    *cases = (struct gb_cases){0};
+    struct choices choices = {0};
+    if (config->command.arguments)
+        return 0;
+    if (read_choices(&choices, config, err) < 0)
+        return -1;
+    for (struct choice *choice = choices.items; choice < choices.items + choices.count; choice++) {
+        apply_suite(choice, config, on_cpu);
+        if (cases->count + count_cases(choice) > GB_MAX_CASES)
+            return gb_fail(err, GB_CAUSE_USAGE, "the --set lists multiply into more than %d cases",
+                           GB_MAX_CASES);
+        struct gb_case spec;
+        gb_case_init(&spec, choice->kernel, on_cpu);
+        if (config->input && choice->is_subject)
+            gb_copy_text(spec.input, sizeof spec.input, config->input);
+        if (multiply(cases, choice, spec, 0, err) < 0)
+            return -1;
+    }
+    if (config->save && cases->count > 1)
+        return gb_fail(err, GB_CAUSE_USAGE, "--save holds one answer, and this run has %d cases",
+                       cases->count);
+    return 0;
+}
+
+void gb_cases_free(struct gb_cases *cases)
+{
+    free(cases->items);
+    *cases = (struct gb_cases){0};
+}

@@ -1,0 +1,29 @@
+/* Turns --kernel, --against, --set and --input into cases. Failures have GB_CAUSE_USAGE. */
+#ifndef GB_BENCH_PLAN_CASES_H
+#define GB_BENCH_PLAN_CASES_H
+
+#include "bench/config.h"
+#include "kernels/case.h"
+
+enum {
+    GB_MAX_CASES = 1024
+};
+
+struct gb_listed_case {
+    struct gb_case spec;
+    bool is_subject;   /* from --kernel */
+    bool is_neighbour; /* from --against */
+};
+
+/* No two are equal, and those of one kernel are next to each other. */
+struct gb_cases {
+    struct gb_listed_case *items;
+    int count;
+};
+
+/* Free the cases whether or not it fails. A run of the user's own command has none. */
+int gb_cases_make(struct gb_cases *cases, const struct gb_config *config, bool on_cpu, struct gb_error *err);
+
+void gb_cases_free(struct gb_cases *cases);
+
+#endif

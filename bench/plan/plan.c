@@ -1,0 +1,229 @@
+#include "bench/plan/plan.h"
+
+#include <stdlib.h>
+
+#include "bench/plan/fit.h"
+#include "common/text.h"
+
+enum {
+    MOST_STEPS = 100000
+};
+
+const char *const gb_experiment_names[] = {"solo", "together", "share", "interfere",
+                                           "weak", "strong",   "soak"};
+
+struct planner {
+    struct gb_plan *plan;
+    const struct gb_config *config;
+    const struct gb_selection *selection;
+    enum gb_affinity affinity;
+    bool overflowed;
+};
+
+const struct gb_case *gb_plan_case(const struct gb_plan *plan, int index)
+{
+    return plan->cases.count > 0 ? &plan->cases.items[index].spec : NULL;
+}
+
+static struct gb_step step_for(const struct planner *planner, enum gb_experiment experiment, int subject)
+{
+    return (struct gb_step){.experiment = experiment,
+                            .sharing = GB_SHARING_NONE,
+                            .affinity = planner->affinity,
+                            .tenants = 1,
+                            .subject = subject,
+                            .neighbour = -1,
+                            .device = -1,
+                            .peer = -1};
+}
+
+static void add(struct planner *planner, struct gb_step step)
+{
+    struct gb_plan *plan = planner->plan;
+    if (plan->count == plan->capacity) {
+        int capacity = plan->capacity + MOST_STEPS / 100;
+        struct gb_step *steps =
+            capacity > MOST_STEPS ? NULL : reallocarray(plan->steps, (size_t)capacity, sizeof step);
+        planner->overflowed |= !steps;
+        if (!steps)
+            return;
+        plan->steps = steps;
+        plan->capacity = capacity;
+    }
+    plan->steps[plan->count++] = step;
+}
+
+static bool needs_peer(const struct planner *planner, int subject)
+{
+    const struct gb_case *spec = gb_plan_case(planner->plan, subject);
+    return spec && spec->kernel->needs_peer && spec->kernel->needs_peer(spec);
+}
+
+static void add_solos(struct planner *planner, int subject, bool is_closing)
+{
+    struct gb_step step = step_for(planner, GB_SOLO, subject);
+    step.is_closing = is_closing;
+    step.saves = planner->config->save && !is_closing;
+    for (step.device = 0; step.device < planner->selection->count; step.device++) {
+        step.is_warmup = planner->config->command.arguments && !is_closing;
+        if (step.is_warmup)
+            add(planner, step);
+        step.is_warmup = false;
+        add(planner, step);
+    }
+}
+
+/* A lone device gets a step too, and so a row that says why it was skipped. */
+static void add_pairs(struct planner *planner, int subject)
+{
+    struct gb_step step = step_for(planner, GB_SOLO, subject);
+    int count = planner->selection->count;
+    for (step.device = 0; step.device < count; step.device++)
+        for (step.peer = 0; step.peer < count; step.peer++)
+            if (step.peer != step.device || count == 1)
+                add(planner, step);
+}
+
+/* Modes that the default list holds, but that cannot apply here, are left out without a row. */
+static bool takes_mode(const struct planner *planner, enum gb_sharing sharing)
+{
+    const struct gb_numbers *modes = &planner->config->sharing;
+    if (planner->config->command.arguments && (sharing == GB_SHARING_THREADS || sharing == GB_SHARING_GREEN))
+        return false;
+    bool is_default = !modes->named && modes->count < GB_SHARING_NONE;
+    return !(is_default && sharing == GB_SHARING_MPS && planner->selection->devices[0]->is_cpu);
+}
+
+static void add_sweep(struct planner *planner, int subject)
+{
+    const struct gb_config *config = planner->config;
+    struct gb_step step = step_for(planner, GB_SHARE, subject);
+    for (int m = 0; m < config->sharing.count; m++) {
+        step.sharing = config->sharing.items[m];
+        for (int n = 0; n < config->oversubscribe.count && takes_mode(planner, step.sharing); n++) {
+            step.tenants = config->oversubscribe.items[n];
+            add(planner, step);
+        }
+    }
+}
+
+static void add_scaling(struct planner *planner, int subject, enum gb_scale scale)
+{
+    struct gb_step step = step_for(planner, scale == GB_SCALE_WEAK ? GB_WEAK : GB_STRONG, subject);
+    const struct gb_case *spec = gb_plan_case(planner->plan, subject);
+    bool is_refused = scale == GB_SCALE_STRONG && !spec->kernel->splits;
+    for (step.width = 1; step.width < planner->selection->count && !is_refused; step.width *= 2)
+        add(planner, step);
+    step.width = 0;
+    step.saves = planner->config->save && scale == GB_SCALE_STRONG;
+    add(planner, step);
+}
+
+static void add_case(struct planner *planner, int subject, bool is_subject)
+{
+    const struct gb_config *config = planner->config;
+    if (needs_peer(planner, subject)) {
+        add_pairs(planner, subject);
+        return;
+    }
+    add_solos(planner, subject, false);
+    if (!is_subject)
+        return;
+    if (planner->selection->count > 1 && config->scale.count == 0)
+        add(planner, step_for(planner, GB_TOGETHER, subject));
+    for (int i = 0; i < config->scale.count; i++)
+        add_scaling(planner, subject, config->scale.items[i]);
+    add_sweep(planner, subject);
+    if (config->oversubscribe.count > 0 && !config->against)
+        add_solos(planner, subject, true);
+}
+
+/* One trial gives both cells of a pair. */
+static bool is_new_pair(const struct planner *planner, int subject, int neighbour)
+{
+    const struct gb_listed_case *items = planner->plan->cases.items;
+    bool was_reversed = neighbour < subject && items[neighbour].is_subject && items[subject].is_neighbour;
+    return items[subject].is_subject && items[neighbour].is_neighbour && !was_reversed &&
+           !needs_peer(planner, subject) && !needs_peer(planner, neighbour);
+}
+
+/* By mode first, so that workers and the MPS daemon are started once. */
+static void add_interference(struct planner *planner)
+{
+    int count = planner->plan->cases.count;
+    struct gb_step step = step_for(planner, GB_INTERFERE, 0);
+    step.tenants = 2;
+    for (int m = 0; m < planner->config->sharing.count; m++) {
+        step.sharing = planner->config->sharing.items[m];
+        for (step.subject = 0; step.subject < count && takes_mode(planner, step.sharing); step.subject++)
+            for (step.neighbour = 0; step.neighbour < count; step.neighbour++)
+                if (is_new_pair(planner, step.subject, step.neighbour))
+                    add(planner, step);
+    }
+    for (int i = 0; i < count; i++)
+        if (!needs_peer(planner, i))
+            add_solos(planner, i, true);
+}
+
+static void add_all(struct planner *planner)
+{
+    const struct gb_cases *cases = &planner->plan->cases;
+    if (planner->config->command.arguments)
+        add_case(planner, 0, true);
+    for (int i = 0; i < cases->count; i++) {
+        if (planner->config->soak_s > 0 && !needs_peer(planner, i))
+            add(planner, step_for(planner, GB_SOAK, i));
+        else
+            add_case(planner, i, cases->items[i].is_subject);
+    }
+    if (planner->config->against)
+        add_interference(planner);
+}
+
+int gb_plan_make(struct gb_plan *plan, const struct gb_config *config, const struct gb_selection *selection,
+                 struct gb_error *err)
+{
+    *plan = (struct gb_plan){0};
+    if (gb_cases_make(&plan->cases, config, selection->devices[0]->is_cpu, err) < 0)
+        return -1;
+    gb_options_to_plan(config, plan->text);
+    if (!config->baseline)
+        gb_fit_sizes(&plan->cases, selection, config->soak_s > 0, plan->text, sizeof plan->text);
+
+    struct planner planner = {.plan = plan, .config = config, .selection = selection};
+    for (int i = 0; i < config->affinity.count; i++) {
+        planner.affinity = config->affinity.items[i];
+        add_all(&planner);
+    }
+    if (planner.overflowed)
+        return gb_fail(err, GB_CAUSE_USAGE, "the plan has more than %d trials; shorten a list", MOST_STEPS);
+    plan->soak_s = config->soak_s / plan->count;
+    return 0;
+}
+
+void gb_plan_free(struct gb_plan *plan)
+{
+    gb_cases_free(&plan->cases);
+    free(plan->steps);
+}
+
+void gb_step_describe(const struct gb_plan *plan, const struct gb_step *step,
+                      const struct gb_selection *selection, char *text, size_t size)
+{
+    const struct gb_case *spec = gb_plan_case(plan, step->subject);
+    snprintf(text, size, "%s %s", step->is_warmup ? "warm-up" : gb_experiment_names[step->experiment],
+             spec ? spec->kernel->name : "command");
+    if (step->neighbour >= 0)
+        gb_append(text, size, " ", "beside %s", gb_plan_case(plan, step->neighbour)->kernel->name);
+    int width = step->width ? step->width : selection->count;
+    if (step->device >= 0 || width == 1)
+        gb_append(text, size, " ", "on %s", selection->devices[step->device >= 0 ? step->device : 0]->label);
+    else
+        gb_append(text, size, " ", "on %d devices", width);
+    if (step->peer >= 0)
+        gb_append(text, size, " ", "with %s", selection->devices[step->peer]->label);
+    if (step->sharing != GB_SHARING_NONE)
+        gb_append(text, size, ", ", "%d x %s", step->tenants, gb_sharing_names[step->sharing]);
+    if (step->affinity != GB_AFFINITY_NEAR)
+        gb_append(text, size, ", ", "affinity %s", gb_affinity_names[step->affinity]);
+}

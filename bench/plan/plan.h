@@ -1,0 +1,59 @@
+/* The ordered trials of one round. */
+#ifndef GB_BENCH_PLAN_PLAN_H
+#define GB_BENCH_PLAN_PLAN_H
+
+#include "bench/options.h"
+#include "bench/plan/cases.h"
+
+enum gb_experiment {
+    GB_SOLO,
+    GB_TOGETHER,
+    GB_SHARE,
+    GB_INTERFERE,
+    GB_WEAK,
+    GB_STRONG,
+    GB_SOAK,
+};
+
+extern const char *const gb_experiment_names[];
+
+/* A trial to be. Which devices it gets is settled when it runs, since some may have dropped out by then. */
+struct gb_step {
+    enum gb_experiment experiment;
+    enum gb_sharing sharing;
+    enum gb_affinity affinity;
+    int tenants;      /* a device */
+    int subject;      /* its case; 0 for the user's command */
+    int neighbour;    /* the second tenant's case, or -1 */
+    int device, peer; /* a solo trial's, by position in the selection; else -1 */
+    int width;        /* how many devices a scaling trial takes; 0 for all */
+    bool is_warmup;   /* of a command: recorded only if it fails */
+    bool is_closing;  /* the solo trial after a sweep */
+    bool saves;
+};
+
+struct gb_plan {
+    struct gb_cases cases;
+    struct gb_step *steps;
+    int count, capacity;
+    double soak_s;           /* of each soak trial */
+    char text[GB_PLAN_SIZE]; /* the plan column */
+};
+
+/* Refuses options that cannot go together, bad cases and bad input, with no device at hand. */
+int gb_plan_validate(const struct gb_config *config, struct gb_error *err);
+
+/* Free the plan whether or not it fails. */
+int gb_plan_make(struct gb_plan *plan, const struct gb_config *config, const struct gb_selection *selection,
+                 struct gb_error *err);
+
+void gb_plan_free(struct gb_plan *plan);
+
+/* A step's case, or NULL for the user's command. */
+const struct gb_case *gb_plan_case(const struct gb_plan *plan, int index);
+
+/* "share: md atoms=32000 ... on all devices, 4 x mps" */
+void gb_step_describe(const struct gb_plan *plan, const struct gb_step *step,
+                      const struct gb_selection *selection, char *text, size_t size);
+
+#endif

@@ -1,0 +1,105 @@
+/* The options of a run that cannot go together. */
+#include <string.h>
+
+#include "bench/plan/plan.h"
+#include "bench/streams.h"
+#include "common/file.h"
+#include "common/text.h"
+
+static bool has(const struct gb_numbers *list, int item)
+{
+    for (int i = 0; i < list->count; i++)
+        if (list->items[i] == item)
+            return true;
+    return false;
+}
+
+static bool are_same(const char *path, const char *other)
+{
+    return path && other && gb_same_file(path, other);
+}
+
+static const char *first_conflict(const struct gb_config *config)
+{
+    const struct gb_command *command = &config->command;
+    bool own = command->arguments;
+    bool shares = config->oversubscribe.count > 0 || config->against;
+    const struct {
+        bool applies;
+        const char *message;
+    } conflicts[] = {
+        {config->duration_s > 0 && config->iterations > 0,
+         "--duration and --iterations both fix the window; choose one"},
+        {config->soak_s > 0 &&
+             (shares || config->scale.count || config->duration_s > 0 || config->iterations || config->save),
+         "--soak cannot go with --oversubscribe, --against, --scale, --duration, --iterations or --save"},
+        {!shares && (config->sharing.named || config->sharing.count == GB_SHARING_NONE),
+         "--sharing needs --oversubscribe N or --against KERNEL"},
+        {config->mps_percent && !(shares && has(&config->sharing, GB_SHARING_MPS)),
+         "--mps-percent needs --oversubscribe or --against, with mps among the --sharing modes"},
+        {own &&
+             (config->kernels || config->settings.count || config->against || config->input || config->save),
+         "a command after -- takes the place of --kernel, --set, --against, --input and --save"},
+        {own && (config->duration_s > 0 || config->iterations || config->warmup_s >= 0 || config->soak_s > 0),
+         "a command runs to its end, so --duration, --iterations, --warmup and --soak do not apply; see "
+         "--repeat"},
+        {own && has(&config->scale, GB_SCALE_STRONG), "a command cannot be split; choose --scale weak"},
+        {own && config->sharing.named &&
+             (has(&config->sharing, GB_SHARING_THREADS) || has(&config->sharing, GB_SHARING_GREEN)),
+         "separate programs cannot share as threads or green contexts; choose --sharing processes, mps or "
+         "all"},
+        {!own && (command->workdir || command->cores_a_job || command->metric),
+         "--workdir, --cores-per-job and --metric need a command after --"},
+        {!command->metric && (config->metric_unit || command->metric_file),
+         "--metric-unit and --metric-file need --metric REGEX"},
+        {!config->baseline && (config->markdown || config->junit || config->across_models),
+         "--markdown, --junit and --across-models need --baseline FILE"},
+        {gb_is_stdout(config->save), "--save needs the name of a file"},
+        {are_same(config->csv, config->json) || are_same(config->csv, config->save) ||
+             are_same(config->json, config->save),
+         "--csv, --json and --save need different files"},
+        {are_same(config->input, config->save) || are_same(config->input, config->json),
+         "that would overwrite the --input file"},
+    };
+    for (size_t i = 0; i < GB_COUNT_OF(conflicts); i++)
+        if (conflicts[i].applies)
+            return conflicts[i].message;
+    return NULL;
+}
+
+/* Among several kernels, one that cannot be split is only skipped. */
+static int check_splitting(const struct gb_config *config, const struct gb_cases *cases, struct gb_error *err)
+{
+    if (!has(&config->scale, GB_SCALE_STRONG) || has(&config->scale, GB_SCALE_WEAK))
+        return 0;
+    for (int i = 0; i < cases->count; i++)
+        if (cases->items[i].spec.kernel->splits)
+            return 0;
+    return gb_fail(err, GB_CAUSE_USAGE, "%s scales weakly only; choose --scale weak",
+                   cases->items->spec.kernel->name);
+}
+
+int gb_plan_validate(const struct gb_config *config, struct gb_error *err)
+{
+    const char *conflict = first_conflict(config);
+    if (conflict)
+        return gb_fail(err, GB_CAUSE_USAGE, "%s", conflict);
+    if (config->label && strlen(config->label) > 200)
+        return gb_fail(err, GB_CAUSE_USAGE, "--label takes at most 200 characters");
+    bool wants_gpus;
+    if (gb_select_parse(config->devices, &wants_gpus, err) < 0)
+        return -1;
+    if (config->command.arguments)
+        return gb_command_validate(&config->command, err);
+    char plan[GB_PLAN_SIZE];
+    gb_options_to_plan(config, plan);
+    if (strlen(plan) > GB_PLAN_SIZE - 1024) /* which leaves room for sizes that are fitted later */
+        return gb_fail(err, GB_CAUSE_USAGE, "the --set lists take more than %d characters",
+                       GB_PLAN_SIZE - 1024);
+    struct gb_cases cases;
+    int status = gb_cases_make(&cases, config, !wants_gpus, err);
+    if (status == 0)
+        status = check_splitting(config, &cases, err);
+    gb_cases_free(&cases);
+    return status;
+}

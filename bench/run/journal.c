@@ -1,0 +1,130 @@
+#include "bench/run/journal.h"
+
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "common/file.h"
+#include "common/text.h"
+
+void gb_journal_init(struct gb_journal *journal, int rank)
+{
+    *journal = (struct gb_journal){.rank = rank};
+    gethostname(journal->host, sizeof journal->host - 1);
+    time_t now = time(NULL);
+    struct tm utc;
+    strftime(journal->run_id, sizeof journal->run_id, "%Y%m%dT%H%M%SZ", gmtime_r(&now, &utc));
+    unsigned salt = 0;
+    if (getrandom(&salt, sizeof salt, 0) < 0)
+        salt = (unsigned)getpid();
+    gb_append(journal->run_id, sizeof journal->run_id, "-", "%08x", salt);
+}
+
+bool gb_tag_path(char path[GB_PATH_SIZE], const char *tag)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return false;
+    char plain[GB_PATH_SIZE];
+    gb_copy_text(plain, sizeof plain, path);
+    const char *name = basename(plain), *dot = strrchr(name, '.');
+    int stem = (int)(dot && dot > name ? (size_t)(dot - plain) : strlen(plain));
+    snprintf(path, GB_PATH_SIZE, "%.*s-%s%s", stem, plain, tag, plain + stem);
+    return true;
+}
+
+void gb_journal_expand(const struct gb_journal *journal, const char *pattern, char path[GB_PATH_SIZE])
+{
+    bool needs_rank = journal->has_peers && !strstr(pattern, "{rank}");
+    const size_t marker = strlen("{host}");
+    path[0] = '\0';
+    while (*pattern) {
+        if (strncmp(pattern, "{host}", marker) == 0) {
+            gb_append(path, GB_PATH_SIZE, "", "%s", journal->host);
+        } else if (strncmp(pattern, "{rank}", marker) == 0) {
+            gb_append(path, GB_PATH_SIZE, "", "%d", journal->rank < 0 ? 0 : journal->rank);
+        } else {
+            gb_append(path, GB_PATH_SIZE, "", "%c", *pattern++);
+            continue;
+        }
+        pattern += marker;
+    }
+    char tag[32];
+    snprintf(tag, sizeof tag, "rank%d", journal->rank);
+    if (needs_rank)
+        gb_tag_path(path, tag);
+}
+
+static int probe_json(const struct gb_journal *journal, const char *pattern, struct gb_error *err)
+{
+    char path[GB_PATH_SIZE];
+    gb_journal_expand(journal, pattern, path);
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+        return 0; /* its reader would take our closing it for the end */
+    struct gb_draft draft;
+    if (gb_draft_open(&draft, path, err) < 0)
+        return -1;
+    gb_draft_discard(&draft);
+    return 0;
+}
+
+int gb_journal_open(struct gb_journal *journal, const struct gb_config *config, struct gb_error *err)
+{
+    if (journal->is_open)
+        return 0;
+    if (config->json && probe_json(journal, config->json, err) < 0)
+        return -1;
+    if (config->csv) {
+        gb_journal_expand(journal, config->csv, journal->csv_path);
+    } else {
+        mkdir(GB_RESULTS_FOLDER, 0777);
+        snprintf(journal->csv_path, sizeof journal->csv_path, "%s/%s-%s", GB_RESULTS_FOLDER, journal->run_id,
+                 journal->host);
+        if (journal->rank >= 0)
+            gb_append(journal->csv_path, sizeof journal->csv_path, "-", "rank%d", journal->rank);
+        gb_append(journal->csv_path, sizeof journal->csv_path, ".", "csv");
+    }
+    journal->writer = gb_csv_open(journal->csv_path, err);
+    if (!journal->writer && config->csv)
+        return -1;
+    if (!journal->writer)
+        gb_notice("%s; this run is not recorded, unless you name a file with --csv", err->message);
+    journal->is_open = true;
+    return 0;
+}
+
+int gb_journal_write(struct gb_journal *journal, const struct gb_record *rows, size_t count,
+                     struct gb_error *err)
+{
+    return journal->writer && count > 0 ? gb_csv_write(journal->writer, rows, count, err) : 0;
+}
+
+struct gb_record gb_journal_failure(const struct gb_journal *journal, const struct gb_config *config,
+                                    const char *message, struct gb_failure_texts *texts)
+{
+    time_t now = time(NULL);
+    struct tm utc;
+    strftime(texts->time_utc, sizeof texts->time_utc, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
+    gb_options_to_plan(config, texts->plan);
+    struct gb_record row = gb_record_blank();
+    row.run_id = journal->run_id;
+    row.time_utc = texts->time_utc;
+    row.host = journal->host;
+    row.rank = journal->rank;
+    row.label = config->label ? config->label : "";
+    row.version = GB_VERSION;
+    row.plan = texts->plan;
+    row.scope = "tenant";
+    row.status = "failed";
+    row.message = message;
+    return row;
+}
+
+void gb_journal_close(struct gb_journal *journal)
+{
+    gb_csv_close(journal->writer);
+    journal->writer = NULL;
+}

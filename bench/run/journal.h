@@ -1,0 +1,46 @@
+/* Who a run is, and the files that its records go to. */
+#ifndef GB_BENCH_RUN_JOURNAL_H
+#define GB_BENCH_RUN_JOURNAL_H
+
+#include "bench/options.h"
+#include "results/csv.h"
+
+struct gb_journal {
+    char run_id[32], host[256];
+    int rank;       /* -1 outside a launcher */
+    bool has_peers; /* other ranks may have been given the same paths */
+    bool is_open;
+    char csv_path[GB_PATH_SIZE];
+    struct gb_csv_writer *writer; /* NULL if the default folder cannot be written */
+};
+
+struct gb_failure_texts {
+    char time_utc[32], plan[GB_PLAN_SIZE];
+};
+
+/* Names the run. */
+void gb_journal_init(struct gb_journal *journal, int rank);
+
+/* Replaces {host} and {rank}. Among peers, a file whose name lacks {rank} gets -rankN before its extension.
+ */
+void gb_journal_expand(const struct gb_journal *journal, const char *pattern, char path[GB_PATH_SIZE]);
+
+/* Adds "-" and a tag to a file's name, before its extension. False if it is "-", a pipe or a device. */
+bool gb_tag_path(char path[GB_PATH_SIZE], const char *tag);
+
+/* Opens the CSV file, once, and makes sure that the JSON file can be written, before anything is measured. */
+int gb_journal_open(struct gb_journal *journal, const struct gb_config *config, struct gb_error *err);
+
+int gb_journal_write(struct gb_journal *journal, const struct gb_record *rows, size_t count,
+                     struct gb_error *err);
+
+/* A row, dated now, for a failure that is a whole rank's and no device's. It points into the arguments. */
+struct gb_record gb_journal_failure(const struct gb_journal *journal, const struct gb_config *config,
+                                    const char *message, struct gb_failure_texts *texts);
+
+void gb_journal_close(struct gb_journal *journal);
+
+/* The folder of a run that names no --csv, and of a command's logs. */
+#define GB_RESULTS_FOLDER "gpubench-results"
+
+#endif

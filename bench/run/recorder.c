@@ -1,0 +1,146 @@
+#include "bench/run/recorder.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+#include "bench/run/rows.h"
+#include "common/digest.h"
+#include "common/text.h"
+
+static int hash_file(const char *path, char *text, size_t size, struct gb_error *err)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return gb_fail(err, GB_CAUSE_USAGE, "cannot read %s: %s", path, strerror(errno));
+    char block[1 << 16];
+    uint64_t sum = 0;
+    uint64_t total_bytes = 0;
+    for (size_t bytes; (bytes = fread(block, 1, sizeof block, file)) > 0; total_bytes += bytes)
+        sum += gb_digest(block, bytes, total_bytes / 8);
+    int status = ferror(file) ? gb_fail(err, GB_CAUSE_USAGE, "cannot read %s: %s", path, strerror(errno)) : 0;
+    fclose(file);
+    snprintf(text, size, "h%016" PRIx64,
+             gb_mix(sum + total_bytes)); /* the letter keeps it text in a spreadsheet */
+    return status;
+}
+
+int gb_recorder_open(struct gb_recorder *recorder, struct gb_run *run, const struct gb_config *config,
+                     const struct gb_plan *plan, struct gb_error *err)
+{
+    *recorder = (struct gb_recorder){.run = run, .config = config, .plan = plan};
+    if (config->command.arguments) {
+        snprintf(recorder->command_params, sizeof recorder->command_params, "program=%s",
+                 basename(config->command.arguments[0]));
+        for (char *blank = recorder->command_params; (blank = strchr(blank, ' '));)
+            *blank = '_';
+    }
+    if (config->input && hash_file(config->input, recorder->input_hash, sizeof recorder->input_hash, err) < 0)
+        return -1;
+    return gb_journal_open(&run->journal, config, err);
+}
+
+/* What the user did not name may be missing without failing the run. */
+static bool is_skip(const struct gb_recorder *recorder, const struct gb_step *step,
+                    const struct gb_tenant *tenant)
+{
+    bool is_shared = step->sharing != GB_SHARING_NONE;
+    bool is_named = recorder->run->selection.named;
+    switch (tenant->outcome.error.cause) {
+    case GB_CAUSE_UNSUPPORTED:
+        return !(is_shared && recorder->config->sharing.named);
+    case GB_CAUSE_MEMORY:
+        return is_shared || !is_named;
+    case GB_CAUSE_UNAVAILABLE:
+        return !is_named || (step->sharing == GB_SHARING_PROCESSES &&
+                             strcmp(tenant->device->compute_mode, "exclusive") == 0);
+    default:
+        return false;
+    }
+}
+
+static const char *judge(struct gb_recorder *recorder, const struct gb_step *step,
+                         const struct gb_tenant *tenant)
+{
+    const struct gb_error *error = &tenant->outcome.error;
+    if (!tenant->outcome.failed)
+        return "ok";
+    if (error->cause == GB_CAUSE_INTERRUPTED)
+        return "interrupted";
+    bool skipped = is_skip(recorder, step, tenant);
+    bool command_overran = !tenant->spec && error->cause == GB_CAUSE_TIMEOUT;
+    int status = command_overran ? GB_EXIT_COMMAND : (int)gb_exit_for(error->cause);
+    if ((!skipped || recorder->config->strict) && status > recorder->run->status)
+        recorder->run->status = status;
+    if (skipped)
+        return "skipped";
+    return error->cause == GB_CAUSE_WRONG ? "wrong" : error->cause == GB_CAUSE_TIMEOUT ? "timeout" : "failed";
+}
+
+static struct gb_record common_cells(const struct gb_recorder *recorder, const struct gb_step *step,
+                                     const char *time_utc)
+{
+    const struct gb_run *run = recorder->run;
+    const struct gb_config *config = recorder->config;
+    struct gb_record row = gb_record_blank();
+    row.run_id = run->journal.run_id;
+    row.time_utc = time_utc;
+    row.host = run->journal.host;
+    row.rank = run->journal.rank < 0 ? NAN : (double)run->journal.rank;
+    row.label = config->label ? config->label : "";
+    row.version = GB_VERSION;
+    row.round = run->rounds;
+    row.trial = run->trials;
+    row.plan = recorder->plan->text;
+    row.seed = config->seed;
+    row.input = config->input ? config->input : "";
+    row.input_hash = recorder->input_hash;
+    row.experiment = gb_experiment_names[step->experiment];
+    if (step->sharing == GB_SHARING_MPS && config->mps_percent)
+        row.mps_percent = config->mps_percent;
+    if (!run->selection.devices[0]->is_cpu) {
+        row.driver = run->machine.driver;
+        row.cuda = run->machine.cuda;
+    }
+    if (config->command.arguments) {
+        row.kernel = "command";
+        row.params = recorder->command_params;
+        row.unit = "runs/s";
+        row.metric_unit = config->metric_unit ? config->metric_unit : "";
+    }
+    return row;
+}
+
+/* Without the table, nothing else would name the cause. */
+static void report_failures(const struct gb_record *rows, size_t count)
+{
+    for (const struct gb_record *row = rows; row < rows + count; row++)
+        if (*row->message && strcmp(row->status, "interrupted") != 0 &&
+            (row == rows || row->message != row[-1].message))
+            gb_notice("%s %s on %s: %s: %s", row->experiment, row->kernel, row->device, row->status,
+                      row->message);
+}
+
+int gb_recorder_add(struct gb_recorder *recorder, const struct gb_step *step, const struct gb_trial *trial,
+                    const double *solos, double elapsed_s, struct gb_error *err)
+{
+    static struct gb_standing standings[GB_MAX_DEVICES * GB_MAX_TENANTS_A_DEVICE];
+    struct gb_run *run = recorder->run;
+    for (int i = 0; i < trial->count; i++)
+        standings[i] = (struct gb_standing){judge(recorder, step, &trial->tenants[i]), solos[i]};
+
+    char time_utc[32];
+    time_t now = time(NULL);
+    struct tm utc;
+    strftime(time_utc, sizeof time_utc, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
+    run->trials++;
+    struct gb_record common = common_cells(recorder, step, time_utc);
+    size_t first = run->records.count;
+    if (gb_rows_add(&run->records, &common, trial, standings, elapsed_s, err) < 0)
+        return -1;
+    if (recorder->config->quiet)
+        report_failures(run->records.rows + first, run->records.count - first);
+    return gb_journal_write(&run->journal, run->records.rows + first, run->records.count - first, err);
+}

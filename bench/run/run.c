@@ -1,0 +1,131 @@
+#include "bench/run/run.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "bench/run/execute.h"
+#include "common/clock.h"
+#include "common/text.h"
+#include "harness/signals.h"
+#include "results/json.h"
+#include "results/show.h"
+
+/* Ranks reach their roll call as far apart as their drivers are slow to start. */
+static const double roll_patience_s = 30;
+
+void gb_run_blame(struct gb_run *run, const struct gb_config *config, const char *message)
+{
+    if (run->team.rank < 0 || config->dry_run)
+        return;
+    struct gb_failure_texts texts;
+    struct gb_record row = gb_journal_failure(&run->journal, config, message, &texts);
+    struct gb_error err;
+    if (gb_records_add(&run->records, &row, &err) < 0 || gb_journal_open(&run->journal, config, &err) < 0 ||
+        gb_journal_write(&run->journal, &row, 1, &err) < 0)
+        gb_notice("%s", err.message);
+}
+
+/* Bad usage and signals are no fault of the host's. Returns -1. */
+static int fail_host(struct gb_run *run, const struct gb_config *config, const struct gb_error *err)
+{
+    if (err->cause != GB_CAUSE_USAGE && err->cause != GB_CAUSE_INTERRUPTED)
+        gb_run_blame(run, config, err->message);
+    return -1;
+}
+
+static int take_devices(struct gb_run *run, const struct gb_config *config, struct gb_error *err)
+{
+    bool wants_gpus;
+    if (gb_select_parse(config->devices, &wants_gpus, err) < 0)
+        return -1;
+    bool selected = gb_machine_survey(&run->machine, wants_gpus, config->timeout_s, err) == 0 &&
+                    gb_select(&run->machine, config->devices, config->wait_s, &run->selection, err) == 0;
+    if (!selected)
+        gb_select_release(&run->selection);
+    if (wants_gpus)
+        gb_team_divide(&run->team, &run->selection, fmin(config->timeout_s, roll_patience_s));
+    return selected ? gb_machine_expect(&run->machine, config->expect_devices, err) : -1;
+}
+
+int gb_run_open(struct gb_run *run, const struct gb_config *config, struct gb_error *err)
+{
+    *run = (struct gb_run){.busy_until_s = gb_now_s() + config->wait_s};
+    if (gb_team_find(&run->team, err) < 0)
+        return -1;
+    gb_journal_init(&run->journal, run->team.rank);
+    run->journal.has_peers = run->team.rank >= 0 && run->team.size != 1;
+    if (run->team.run_id)
+        gb_copy_text(run->journal.run_id, sizeof run->journal.run_id, run->team.run_id);
+    gb_catch_signals();
+    return take_devices(run, config, err) < 0 ? fail_host(run, config, err) : 0;
+}
+
+int gb_run_measure(struct gb_run *run, const struct gb_config *config, struct gb_error *err)
+{
+    struct gb_plan plan;
+    int status = gb_plan_make(&plan, config, &run->selection, err);
+    if (status == 0)
+        status = gb_execute(run, config, &plan, err);
+    gb_plan_free(&plan);
+    return status < 0 ? fail_host(run, config, err) : 0;
+}
+
+/* The first row with one of these statuses, or NULL. */
+static const struct gb_record *find_row(const struct gb_records *records, const char *const *statuses)
+{
+    for (size_t i = 0; i < records->count; i++)
+        if (gb_find_word(statuses, records->rows[i].status) >= 0)
+            return &records->rows[i];
+    return NULL;
+}
+
+/* A run may fail with no trial at fault: for lack of devices, or because of what was skipped. */
+static void judge_host(struct gb_run *run, const struct gb_config *config)
+{
+    bool has_measured = find_row(&run->records, (const char *const[]){"ok", NULL});
+    if (run->status == GB_EXIT_OK && !has_measured) {
+        gb_notice("nothing could be measured");
+        run->status = GB_EXIT_DEVICE;
+    }
+    if (run->status < GB_EXIT_DEVICE ||
+        find_row(&run->records, (const char *const[]){"failed", "wrong", "timeout", NULL}))
+        return;
+    const struct gb_record *skipped = find_row(&run->records, (const char *const[]){"skipped", NULL});
+    struct gb_error cause;
+    if (gb_machine_expect(&run->machine, config->expect_devices, &cause) == 0)
+        gb_describe(&cause, GB_CAUSE_UNAVAILABLE, "%s: %s",
+                    has_measured ? "--strict allows no skipped trial" : "nothing could be measured",
+                    skipped ? skipped->message : "no trial ran");
+    gb_run_blame(run, config, cause.message);
+}
+
+int gb_run_finish(struct gb_run *run, const struct gb_config *config, struct gb_error *err)
+{
+    fflush(stdout);
+    if (run->journal.writer && !config->csv && !run->team.collect)
+        gb_notice("records are in %s", run->journal.csv_path);
+    if (!gb_stop_signal())
+        judge_host(run, config);
+    int status = run->status;
+    if (config->json) {
+        char path[GB_PATH_SIZE];
+        gb_journal_expand(&run->journal, config->json, path);
+        if (gb_json_write(path, &run->records, err) < 0) {
+            gb_notice("%s", err->message);
+            status = status > GB_EXIT_USAGE ? status : GB_EXIT_USAGE;
+        }
+    }
+    if (gb_stop_signal())
+        return GB_EXIT_SIGNAL + gb_stop_signal();
+    return status == GB_EXIT_OK && gb_soak_problems(&run->records) > 0 ? GB_EXIT_PROBLEM : status;
+}
+
+void gb_run_close(struct gb_run *run)
+{
+    gb_journal_close(&run->journal);
+    if (run->team.collect)
+        run->team.collect(&run->records);
+    gb_records_free(&run->records);
+    gb_select_release(&run->selection);
+    gb_machine_free(&run->machine);
+}

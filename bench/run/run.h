@@ -1,0 +1,43 @@
+/* A run: the devices that were selected, the plans carried out on them, and the records that came of it. */
+#ifndef GB_BENCH_RUN_RUN_H
+#define GB_BENCH_RUN_RUN_H
+
+#include "bench/config.h"
+#include "bench/run/journal.h"
+#include "bench/team/team.h"
+
+struct gb_run {
+    struct gb_machine machine;
+    struct gb_selection selection;
+    struct gb_records records;
+    int status; /* the exit status so far */
+
+    struct gb_team team;
+    int64_t turn; /* of the step under way */
+    struct gb_journal journal;
+    int rounds, trials;  /* so far */
+    double busy_until_s; /* when --wait runs out */
+};
+
+/* Takes the inventory and selects the devices, or this rank's share of them. Close the run whether or not it
+ * fails. */
+int gb_run_open(struct gb_run *run, const struct gb_config *config, struct gb_error *err);
+
+/*
+ * Plans what `config` asks for, runs it, and records each trial as it ends; prints no table. A failed trial
+ * raises run->status and is no failure here. Further calls add rounds to the same run.
+ */
+int gb_run_measure(struct gb_run *run, const struct gb_config *config, struct gb_error *err);
+
+/*
+ * Under a launcher, records a failure that no trial's row shows, so that the summary of all ranks fails this
+ * host. Does nothing in a program that runs alone.
+ */
+void gb_run_blame(struct gb_run *run, const struct gb_config *config, const char *message);
+
+/* Writes --json, names the records file, and returns the exit status, or -1. */
+int gb_run_finish(struct gb_run *run, const struct gb_config *config, struct gb_error *err);
+
+void gb_run_close(struct gb_run *run);
+
+#endif

@@ -1,0 +1,40 @@
+/* Telemetry. A child process samples NVML, so a hung or missing library costs the readings and nothing else.
+ */
+#ifndef GB_HARNESS_DEVICES_MONITOR_H
+#define GB_HARNESS_DEVICES_MONITOR_H
+
+#include <sys/types.h>
+
+#include "harness/devices/select.h"
+
+/* One card over one window. Unknown text is "", and an unknown figure NaN. */
+struct gb_conditions {
+    double sm_clock_mhz, memory_clock_mhz, power_w; /* means */
+    double temperature_c, pcie_gen, pcie_width;     /* the highest seen */
+    double energy_j;
+    double ecc_errors;  /* new in the window, corrected and not */
+    char throttle[128]; /* the reasons seen, space-separated, such as "power_cap hw_thermal" */
+    int most_processes; /* with a compute context on the card at one time, ours included */
+};
+
+/* Every function takes NULL for "no telemetry". Its memory stays flat, however long the window. */
+struct gb_monitor;
+
+/* NULL if there is nothing to sample. */
+struct gb_monitor *gb_monitor_start(const struct gb_selection *selection);
+void gb_monitor_stop(struct gb_monitor *monitor);
+
+/* Forgets what came before: a window opens now. */
+void gb_monitor_open_window(struct gb_monitor *monitor);
+
+/* Takes in the samples that have arrived. Never waits. Call it at least once a second in a window. */
+void gb_monitor_poll(struct gb_monitor *monitor);
+
+/* Summarises from the window's opening until now. */
+struct gb_conditions gb_monitor_conditions(struct gb_monitor *monitor, const struct gb_device *device);
+
+/* The compute processes in the card's latest sample. Returns how many were written. */
+int gb_monitor_processes(const struct gb_monitor *monitor, const struct gb_device *device,
+                         struct gb_gpu_process *processes, int capacity);
+
+#endif

@@ -1,0 +1,34 @@
+/* The running summary of one card's samples in a window. */
+#ifndef GB_HARNESS_DEVICES_MONITOR_WINDOW_H
+#define GB_HARNESS_DEVICES_MONITOR_WINDOW_H
+
+#include "harness/devices/monitor.h"
+#include "harness/devices/nvml.h"
+
+struct gb_running_mean {
+    double sum;
+    int count;
+};
+
+/* The readings of a counter that only grows, unless the driver resets it. */
+struct gb_counter {
+    double first_s, last_s, last, growth;
+    int count;
+};
+
+/* Starts as {0}. */
+struct gb_card_window {
+    int samples, most_processes;
+    struct gb_running_mean sm_clock_mhz, memory_clock_mhz, power_w;
+    double temperature_c, pcie_gen, pcie_width;
+    struct gb_counter energy_j, ecc_errors;
+    unsigned long long throttle;
+};
+
+void gb_counter_add(struct gb_counter *counter, double value, double time_s);
+
+void gb_card_window_add(struct gb_card_window *window, const struct gb_nvml_sample *sample, double time_s);
+
+struct gb_conditions gb_card_window_summary(const struct gb_card_window *window, double length_s);
+
+#endif

@@ -1,0 +1,256 @@
+#include "harness/devices/nvml.h"
+
+#ifdef GB_HAVE_NVML
+
+#include <dlfcn.h>
+#include <math.h>
+#include <nvml.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/text.h"
+
+static void *library;
+
+/* Calls a function by its name, with the type that nvml.h gives it. */
+#define NVML(function, ...)                                                                                  \
+    (dlsym(library, #function) ? ((__typeof__(&(function)))dlsym(library, #function))(__VA_ARGS__)           \
+                               : NVML_ERROR_FUNCTION_NOT_FOUND)
+
+/* Most readings have one of three shapes. An enumeration is passed as an unsigned. */
+static double read_number(const char *name, nvmlDevice_t device)
+{
+    nvmlReturn_t (*function)(nvmlDevice_t, unsigned *) = dlsym(library, name);
+    unsigned value = 0;
+    return function && function(device, &value) == NVML_SUCCESS ? (double)value : NAN;
+}
+
+static double read_sensor(const char *name, nvmlDevice_t device, unsigned sensor)
+{
+    nvmlReturn_t (*function)(nvmlDevice_t, unsigned, unsigned *) = dlsym(library, name);
+    unsigned value = 0;
+    return function && function(device, sensor, &value) == NVML_SUCCESS ? (double)value : NAN;
+}
+
+static bool read_wide(const char *name, nvmlDevice_t device, unsigned long long *value)
+{
+    nvmlReturn_t (*function)(nvmlDevice_t, unsigned long long *) = dlsym(library, name);
+    return function && function(device, value) == NVML_SUCCESS;
+}
+
+static const char *describe_status(nvmlReturn_t status)
+{
+    const char *(*function)(nvmlReturn_t) = dlsym(library, "nvmlErrorString");
+    return function ? function(status) : "unknown error";
+}
+
+int gb_nvml_start(char *driver, size_t size, struct gb_error *err)
+{
+    library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+    if (!library)
+        return gb_fail(err, GB_CAUSE_UNSUPPORTED, "NVML cannot be loaded: %s", dlerror());
+    nvmlReturn_t (*initialise)(void) = dlsym(library, "nvmlInit_v2");
+    nvmlReturn_t status = initialise ? initialise() : NVML_ERROR_FUNCTION_NOT_FOUND;
+    unsigned count = 0;
+    if (status == NVML_SUCCESS)
+        status = NVML(nvmlDeviceGetCount_v2, &count);
+    if (status != NVML_SUCCESS)
+        return gb_fail(err, GB_CAUSE_UNSUPPORTED, "NVML cannot start: %s", describe_status(status));
+    char version[NVML_SYSTEM_DRIVER_VERSION_BUFFER_SIZE];
+    if (NVML(nvmlSystemGetDriverVersion, version, sizeof version) == NVML_SUCCESS)
+        gb_copy_text(driver, size, version);
+    return count < GB_MAX_DEVICES ? (int)count : GB_MAX_DEVICES;
+}
+
+int gb_nvml_card_at(int index, struct gb_nvml_card *card, struct gb_error *err)
+{
+    nvmlDevice_t device = NULL;
+    nvmlReturn_t status = NVML(nvmlDeviceGetHandleByIndex_v2, (unsigned)index, &device);
+    *card = (struct gb_nvml_card){device, device};
+    if (status == NVML_ERROR_NO_PERMISSION || status == NVML_ERROR_FUNCTION_NOT_FOUND ||
+        status == NVML_ERROR_NOT_SUPPORTED)
+        return gb_fail(err, GB_CAUSE_UNAVAILABLE,
+                       "NVML counts it and will not open it (%s); a container or scheduler may be keeping it "
+                       "from this job",
+                       describe_status(status));
+    if (status != NVML_SUCCESS)
+        return gb_fail(err, GB_CAUSE_FAULT,
+                       "NVML counts it and cannot open it (%s); look for Xid lines in dmesg",
+                       describe_status(status));
+    return 0;
+}
+
+bool gb_nvml_card_named(const char *uuid, struct gb_nvml_card *card)
+{
+    nvmlDevice_t own = NULL, board = NULL;
+    if (NVML(nvmlDeviceGetHandleByUUID, uuid, &own) != NVML_SUCCESS)
+        return false;
+    if (*uuid != 'M' || NVML(nvmlDeviceGetDeviceHandleFromMigDeviceHandle, own, &board) != NVML_SUCCESS)
+        board = own;
+    *card = (struct gb_nvml_card){own, board};
+    return true;
+}
+
+/* Returns how many there are, or NaN, and lists as many as fit. */
+static double read_processes(const char *name, nvmlDevice_t device, struct gb_gpu_process *list, int capacity,
+                             int *listed)
+{
+    nvmlReturn_t (*function)(nvmlDevice_t, unsigned *, nvmlProcessInfo_t *) = dlsym(library, name);
+    nvmlProcessInfo_t found[4 * GB_SAMPLED_PROCESSES];
+    unsigned count = GB_COUNT_OF(found);
+    nvmlReturn_t status = function ? function(device, &count, found) : NVML_ERROR_FUNCTION_NOT_FOUND;
+    *listed = 0;
+    if (status != NVML_SUCCESS)
+        return status == NVML_ERROR_INSUFFICIENT_SIZE ? (double)count : NAN;
+    for (unsigned i = 0; i < count && *listed < capacity; i++) {
+        unsigned long long bytes = found[i].usedGpuMemory;
+        list[(*listed)++] = (struct gb_gpu_process){
+            (pid_t)found[i].pid, bytes == (unsigned long long)NVML_VALUE_NOT_AVAILABLE ? NAN : (double)bytes};
+    }
+    return count;
+}
+
+static double read_ecc_errors(nvmlDevice_t board, nvmlMemoryErrorType_t type, nvmlEccCounterType_t since)
+{
+    unsigned long long count = 0;
+    return NVML(nvmlDeviceGetTotalEccErrors, board, type, since, &count) == NVML_SUCCESS ? (double)count
+                                                                                         : NAN;
+}
+
+/* The plain reading is a one-second average on newer cards, too slow for a short window. */
+static double read_power_w(nvmlDevice_t board)
+{
+#ifdef NVML_FI_DEV_POWER_INSTANT
+    nvmlFieldValue_t field = {.fieldId = NVML_FI_DEV_POWER_INSTANT, .nvmlReturn = NVML_ERROR_UNKNOWN};
+    if (NVML(nvmlDeviceGetFieldValues, board, 1, &field) == NVML_SUCCESS &&
+        field.nvmlReturn == NVML_SUCCESS && field.valueType == NVML_VALUE_TYPE_UNSIGNED_INT)
+        return field.value.uiVal / 1e3;
+#endif
+    return read_number("nvmlDeviceGetPowerUsage", board) / 1e3;
+}
+
+static void read_identity(const struct gb_nvml_card *card, struct gb_device *device)
+{
+    char text[NVML_DEVICE_UUID_V2_BUFFER_SIZE];
+    if (NVML(nvmlDeviceGetUUID, card->own, text, sizeof text) == NVML_SUCCESS)
+        gb_copy_text(device->uuid, sizeof device->uuid, text);
+    if (NVML(nvmlDeviceGetName, card->own, text, sizeof text) == NVML_SUCCESS)
+        gb_copy_text(device->name, sizeof device->name, text);
+    if (NVML(nvmlDeviceGetVbiosVersion, card->board, text, sizeof text) == NVML_SUCCESS)
+        gb_copy_text(device->nvml.vbios, sizeof device->nvml.vbios, text);
+    nvmlPciInfo_t pci;
+    if (NVML(nvmlDeviceGetPciInfo_v3, card->board, &pci) == NVML_SUCCESS)
+        snprintf(device->pci, sizeof device->pci, "%04x:%02x:%02x.0", pci.domain, pci.bus, pci.device);
+    if (isnan(device->nvml.index))
+        device->nvml.index = read_number("nvmlDeviceGetIndex", card->board);
+}
+
+static void read_use(nvmlDevice_t own, struct gb_nvml_facts *facts)
+{
+    /* Only the second version tells what processes use from what the driver reserves. */
+    nvmlMemory_v2_t detailed = {.version = nvmlMemory_v2};
+    nvmlMemory_t plain;
+    if (NVML(nvmlDeviceGetMemoryInfo_v2, own, &detailed) == NVML_SUCCESS) {
+        facts->total_bytes = (double)detailed.total;
+        facts->free_bytes = (double)detailed.free;
+        facts->used_bytes = (double)detailed.used;
+    } else if (NVML(nvmlDeviceGetMemoryInfo, own, &plain) == NVML_SUCCESS) {
+        facts->total_bytes = (double)plain.total;
+        facts->free_bytes = (double)plain.free;
+    }
+    nvmlUtilization_t utilization;
+    if (NVML(nvmlDeviceGetUtilizationRates, own, &utilization) == NVML_SUCCESS)
+        facts->utilization_pct = utilization.gpu;
+    int none = 0;
+    facts->graphics_processes =
+        read_processes("nvmlDeviceGetGraphicsRunningProcesses_v3", own, NULL, 0, &none);
+    facts->compute_processes =
+        read_processes("nvmlDeviceGetComputeRunningProcesses_v3", own, facts->processes, GB_LISTED_PROCESSES,
+                       &facts->listed_processes);
+}
+
+static void read_memory_health(nvmlDevice_t board, struct gb_nvml_facts *facts)
+{
+    nvmlEnableState_t now = 0, pending = 0;
+    nvmlReturn_t status = NVML(nvmlDeviceGetEccMode, board, &now, &pending);
+    facts->ecc_unsupported = status == NVML_ERROR_NOT_SUPPORTED;
+    if (status == NVML_SUCCESS) {
+        facts->ecc = now == NVML_FEATURE_ENABLED;
+        facts->ecc_pending = pending == NVML_FEATURE_ENABLED;
+    }
+    facts->ecc_corrected = read_ecc_errors(board, NVML_MEMORY_ERROR_TYPE_CORRECTED, NVML_VOLATILE_ECC);
+    facts->ecc_uncorrected = read_ecc_errors(board, NVML_MEMORY_ERROR_TYPE_UNCORRECTED, NVML_VOLATILE_ECC);
+    facts->ecc_lifetime_uncorrected =
+        read_ecc_errors(board, NVML_MEMORY_ERROR_TYPE_UNCORRECTED, NVML_AGGREGATE_ECC);
+    unsigned corrected = 0, uncorrected = 0, waiting = 0, failed = 0;
+    if (NVML(nvmlDeviceGetRemappedRows, board, &corrected, &uncorrected, &waiting, &failed) == NVML_SUCCESS) {
+        facts->rows_remapped = corrected + uncorrected;
+        facts->remap_pending = waiting != 0;
+        facts->remap_failed = failed != 0;
+    }
+    facts->retirement_pending = read_number("nvmlDeviceGetRetiredPagesPendingStatus", board);
+}
+
+static void read_settings(nvmlDevice_t board, struct gb_nvml_facts *facts)
+{
+    unsigned now = 0, pending = 0;
+    if (NVML(nvmlDeviceGetMigMode, board, &now, &pending) == NVML_SUCCESS) {
+        facts->mig = now == NVML_DEVICE_MIG_ENABLE;
+        facts->mig_pending = pending == NVML_DEVICE_MIG_ENABLE;
+    }
+    facts->display = read_number("nvmlDeviceGetDisplayActive", board);
+    facts->persistence = read_number("nvmlDeviceGetPersistenceMode", board);
+    facts->power_limit_w = read_number("nvmlDeviceGetEnforcedPowerLimit", board) / 1e3;
+    facts->default_power_limit_w = read_number("nvmlDeviceGetPowerManagementDefaultLimit", board) / 1e3;
+    facts->max_sm_clock_mhz = read_sensor("nvmlDeviceGetMaxClockInfo", board, NVML_CLOCK_SM);
+    facts->max_memory_clock_mhz = read_sensor("nvmlDeviceGetMaxClockInfo", board, NVML_CLOCK_MEM);
+    facts->application_sm_clock_mhz = read_sensor("nvmlDeviceGetApplicationsClock", board, NVML_CLOCK_SM);
+    facts->application_memory_clock_mhz =
+        read_sensor("nvmlDeviceGetApplicationsClock", board, NVML_CLOCK_MEM);
+    facts->pcie_max_gen = read_number("nvmlDeviceGetMaxPcieLinkGeneration", board);
+    facts->pcie_max_width = read_number("nvmlDeviceGetMaxPcieLinkWidth", board);
+    facts->pcie_card_max_gen = read_number("nvmlDeviceGetGpuMaxPcieLinkGeneration", board);
+}
+
+void gb_nvml_read_facts(const struct gb_nvml_card *card, struct gb_device *device)
+{
+    struct gb_nvml_facts *facts = &device->nvml;
+    facts->answered = true;
+    read_identity(card, device);
+    read_use(card->own, facts);
+    read_memory_health(card->board, facts);
+    read_settings(card->board, facts);
+    facts->power_w = read_power_w(card->board);
+    facts->temperature_c = read_sensor("nvmlDeviceGetTemperature", card->board, NVML_TEMPERATURE_GPU);
+    facts->pcie_gen = read_number("nvmlDeviceGetCurrPcieLinkGeneration", card->board);
+    facts->pcie_width = read_number("nvmlDeviceGetCurrPcieLinkWidth", card->board);
+    facts->pcie_replays = read_number("nvmlDeviceGetPcieReplayCounter", card->board);
+}
+
+struct gb_nvml_sample gb_nvml_read_sample(const struct gb_nvml_card *card)
+{
+    nvmlDevice_t board = card->board;
+    unsigned long long energy_mj = 0, reasons = 0;
+    struct gb_nvml_sample sample = {
+        .energy_j = read_wide("nvmlDeviceGetTotalEnergyConsumption", board, &energy_mj)
+                        ? (double)energy_mj / 1e3
+                        : NAN,
+        .sm_clock_mhz = read_sensor("nvmlDeviceGetClockInfo", board, NVML_CLOCK_SM),
+        .memory_clock_mhz = read_sensor("nvmlDeviceGetClockInfo", board, NVML_CLOCK_MEM),
+        .power_w = read_power_w(board),
+        .temperature_c = read_sensor("nvmlDeviceGetTemperature", board, NVML_TEMPERATURE_GPU),
+        .pcie_gen = read_number("nvmlDeviceGetCurrPcieLinkGeneration", board),
+        .pcie_width = read_number("nvmlDeviceGetCurrPcieLinkWidth", board),
+        .ecc_errors = read_ecc_errors(board, NVML_MEMORY_ERROR_TYPE_CORRECTED, NVML_VOLATILE_ECC) +
+                      read_ecc_errors(board, NVML_MEMORY_ERROR_TYPE_UNCORRECTED, NVML_VOLATILE_ECC),
+    };
+    if (read_wide("nvmlDeviceGetCurrentClocksEventReasons", board, &reasons) ||
+        read_wide("nvmlDeviceGetCurrentClocksThrottleReasons", board, &reasons))
+        sample.throttle = reasons;
+    double count = read_processes("nvmlDeviceGetComputeRunningProcesses_v3", card->own, sample.processes,
+                                  GB_SAMPLED_PROCESSES, &sample.listed_processes);
+    sample.process_count = isnan(count) ? 0 : (int)count;
+    return sample;
+}
+
+#endif

@@ -1,0 +1,203 @@
+#include "harness/trial/crew.h"
+
+#include <poll.h>
+#include <stdlib.h>
+
+#include "common/clock.h"
+#include "common/text.h"
+#include "common/units.h"
+#include "harness/signals.h"
+
+/* Waking for every report would take a CPU device's time; reports carry their own timestamps. */
+static const double listening_pause_s = 4e-3;
+static const double suspension_s = 0.5;
+
+int gb_crew_open(struct gb_crew *crew, struct gb_trial *trial, struct gb_pool *pool, double timeout_s,
+                 struct gb_error *err)
+{
+    size_t count = (size_t)trial->count;
+    *crew = (struct gb_crew){.trial = trial,
+                             .pool = pool,
+                             .timeout_s = timeout_s,
+                             .members = calloc(count, sizeof *crew->members),
+                             .timelines = calloc(count, sizeof *crew->timelines)};
+    if (crew->members && crew->timelines)
+        return 0;
+    gb_crew_close(crew);
+    return gb_fail(err, GB_CAUSE_MEMORY, "out of host memory");
+}
+
+void gb_crew_close(struct gb_crew *crew)
+{
+    free(crew->members);
+    free(crew->timelines);
+}
+
+void gb_crew_order(struct gb_crew *crew, const struct gb_order *order)
+{
+    struct gb_member *member = &crew->members[order->tenant];
+    const struct gb_child *child = &gb_pool_worker(crew->pool, order->tenant)->child;
+    if (member->done || !child->pid)
+        return;
+    member->order = order->kind;
+    member->owes_answer = true;
+    member->heard_s = gb_now_s();
+    /* A worker that has died is noticed when we next listen. One that has stopped reading must not stop us.
+     */
+    struct pollfd room = {.fd = child->socket, .events = POLLOUT};
+    while (poll(&room, 1, 0) == 0 && !member->done && !crew->broken)
+        gb_crew_listen(crew);
+    if (child->pid && poll(&room, 1, 0) > 0)
+        gb_send(child->socket, order,
+                order->kind == GB_ORDER_START ? sizeof *order : offsetof(struct gb_order, kernel));
+}
+
+void gb_crew_order_all(struct gb_crew *crew, enum gb_order_kind kind)
+{
+    struct gb_order order = {.kind = kind};
+    for (; order.tenant < crew->trial->count; order.tenant++)
+        gb_crew_order(crew, &order);
+}
+
+/*
+ * A fault poisons its whole process, so failures that come once the trial has broken may be only its echoes,
+ * and their tenants get another try. A wrong answer is never an echo, and another try could hide it.
+ */
+static void fail_tenant(struct gb_crew *crew, int tenant, const struct gb_error *error, bool was_broken)
+{
+    struct gb_outcome *outcome = &crew->trial->tenants[tenant].outcome;
+    if (!outcome->failed && (!was_broken || error->cause == GB_CAUSE_WRONG)) {
+        outcome->failed = true;
+        outcome->error = *error;
+    }
+    crew->broken = true;
+}
+
+static void note_ready(struct gb_member *member, struct gb_tenant *tenant, const struct gb_readiness *ready)
+{
+    struct gb_outcome *outcome = &tenant->outcome;
+    member->cost = ready->cost;
+    outcome->limit = ready->limit;
+    outcome->max_error = ready->max_error;
+    outcome->place = ready->place;
+    if (!tenant->device->is_cpu)
+        outcome->sms = ready->sms;
+    gb_copy_text(outcome->details, sizeof outcome->details, ready->details);
+    gb_copy_text(outcome->warnings, sizeof outcome->warnings, ready->warning);
+}
+
+static void note_progress(struct gb_crew *crew, int tenant, const struct gb_progress *progress)
+{
+    struct gb_histogram *times = &crew->members[tenant].times;
+    gb_timeline_add(&crew->timelines[tenant], progress->time_s, progress->iterations);
+    for (int i = 0; i < progress->time_count; i++)
+        gb_histogram_add(times, progress->times_s[i]);
+    times->has_means |= progress->is_mean && progress->time_count > 0;
+}
+
+static void note_report(struct gb_crew *crew, const struct gb_report *report)
+{
+    struct gb_member *member = &crew->members[report->tenant];
+    member->heard_s = gb_now_s();
+    if (report->kind == GB_REPORT_READY)
+        note_ready(member, &crew->trial->tenants[report->tenant], &report->ready);
+    if (report->kind == GB_REPORT_PROGRESS)
+        note_progress(crew, report->tenant, &report->progress);
+    if (report->kind == GB_REPORT_FAILED)
+        fail_tenant(crew, report->tenant, &report->error, crew->broken);
+    member->running = report->kind == GB_REPORT_PROGRESS || report->kind == GB_REPORT_RECHECKED;
+    member->done |= report->kind == GB_REPORT_DONE;
+    if ((int)report->kind == (int)member->order || member->done)
+        member->owes_answer = false;
+}
+
+static void give_up_on(struct gb_crew *crew, int tenant, const struct gb_error *error, bool was_broken)
+{
+    struct gb_member *member = &crew->members[tenant];
+    if (!member->done)
+        fail_tenant(crew, tenant, error, was_broken);
+    member->done = true;
+    member->owes_answer = member->running = false;
+}
+
+static void note_death(struct gb_crew *crew, struct gb_worker *worker)
+{
+    bool was_broken = crew->broken;
+    char how[96];
+    struct gb_error error;
+    gb_describe(&error, GB_CAUSE_FAULT, "the worker process %s",
+                gb_describe_exit(gb_child_reap(&worker->child, 2), how, sizeof how));
+    for (int i = 0; i < crew->trial->count; i++)
+        if (gb_pool_worker(crew->pool, i) == worker)
+            give_up_on(crew, i, &error, was_broken);
+}
+
+static void drain(struct gb_crew *crew, struct gb_worker *worker)
+{
+    /* Bounded, so that a talkative worker cannot keep us from the deadlines. */
+    for (int i = 0; worker->child.pid && i < 4096; i++) {
+        struct gb_report report;
+        ssize_t bytes = gb_receive(worker->child.socket, &report, sizeof report, 0);
+        if (bytes < 0)
+            return;
+        if (bytes == 0)
+            note_death(crew, worker);
+        else
+            note_report(crew, &report);
+    }
+}
+
+/* A hung call can hold up its worker's other threads, so the one that fell silent first is to blame. */
+static void watch_deadlines(struct gb_crew *crew)
+{
+    static const char *const doing[] = {[GB_ORDER_START] = "setting up",
+                                        [GB_ORDER_SAVE] = "saving",
+                                        [GB_ORDER_GO] = "running",
+                                        [GB_ORDER_RECHECK] = "running",
+                                        [GB_ORDER_STOP] = "releasing the device"};
+    int quietest = -1;
+    for (int i = 0; i < crew->trial->count; i++) {
+        const struct gb_member *member = &crew->members[i];
+        if ((member->owes_answer || member->running) &&
+            (quietest < 0 || member->heard_s < crew->members[quietest].heard_s))
+            quietest = i;
+    }
+    if (quietest < 0 || gb_now_s() - crew->members[quietest].heard_s < crew->timeout_s)
+        return;
+    struct gb_error error;
+    gb_describe(&error, GB_CAUSE_TIMEOUT,
+                "hung while %s: silent for %s; if the case is just slow, raise --timeout",
+                doing[crew->members[quietest].order], gb_show_duration(crew->timeout_s).text);
+    give_up_on(crew, quietest, &error, false);
+}
+
+/* A scheduler may suspend the whole job. The tenants' silence meanwhile is no hang. */
+static void pause_briefly(struct gb_crew *crew)
+{
+    double before_s = gb_now_s();
+    gb_sleep_s(listening_pause_s);
+    double paused_s = gb_now_s() - before_s;
+    if (paused_s < suspension_s)
+        return;
+    crew->was_suspended = true;
+    for (int i = 0; i < crew->trial->count; i++)
+        crew->members[i].heard_s += paused_s;
+}
+
+void gb_crew_listen(struct gb_crew *crew)
+{
+    pause_briefly(crew);
+    for (int i = 0; i < crew->pool->count; i++)
+        drain(crew, &crew->pool->workers[i]);
+    if (!crew->broken)
+        watch_deadlines(crew);
+    crew->broken |= gb_stop_signal() != 0;
+}
+
+bool gb_crew_is_busy(const struct gb_crew *crew)
+{
+    for (int i = 0; i < crew->trial->count; i++)
+        if (crew->members[i].owes_answer)
+            return true;
+    return false;
+}

@@ -1,0 +1,43 @@
+/* The coordinator's side of the protocol: orders a trial's tenants about, listens, and watches their
+ * deadlines. */
+#ifndef GB_HARNESS_TRIAL_CREW_H
+#define GB_HARNESS_TRIAL_CREW_H
+
+#include "harness/trial/pool.h"
+#include "harness/trial/timeline.h"
+#include "harness/worker/protocol.h"
+
+struct gb_member {
+    bool owes_answer, running, done;
+    enum gb_order_kind order; /* the latest */
+    double heard_s;           /* when it last spoke or was spoken to */
+    double cost;
+    struct gb_histogram times;
+};
+
+struct gb_crew {
+    struct gb_trial *trial;
+    struct gb_pool *pool;
+    double timeout_s;
+    struct gb_member *members;
+    struct gb_timeline *timelines;
+    bool broken; /* a tenant has failed, or a stop signal has come */
+    bool was_suspended;
+};
+
+/* The pool must have been prepared for the trial. */
+int gb_crew_open(struct gb_crew *crew, struct gb_trial *trial, struct gb_pool *pool, double timeout_s,
+                 struct gb_error *err);
+void gb_crew_close(struct gb_crew *crew);
+
+/* Sends `order`, whose kind and tenant say what and to whom. */
+void gb_crew_order(struct gb_crew *crew, const struct gb_order *order);
+void gb_crew_order_all(struct gb_crew *crew, enum gb_order_kind kind);
+
+/* Takes in the reports of the next few milliseconds. Failures go into the tenants' outcomes. */
+void gb_crew_listen(struct gb_crew *crew);
+
+/* Whether any tenant has yet to answer its latest order. */
+bool gb_crew_is_busy(const struct gb_crew *crew);
+
+#endif

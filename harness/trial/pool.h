@@ -1,0 +1,42 @@
+/*
+ * The workers of a run. One is reused while it suits the next trial, and is reaped before another kind
+ * starts: MPS attachment is fixed when a process starts, and a lingering context would hold an exclusive
+ * card.
+ */
+#ifndef GB_HARNESS_TRIAL_POOL_H
+#define GB_HARNESS_TRIAL_POOL_H
+
+#include "harness/guarded/mps.h"
+#include "harness/trial/trial.h"
+
+struct gb_worker {
+    struct gb_child child;
+    const struct gb_device
+        *device; /* the only one it sees, as ordinal 0; NULL if it serves the whole trial */
+    int number;  /* of its tenant on that device */
+};
+
+/* Starts as {0}, with the first two set. */
+struct gb_pool {
+    const struct gb_selection *selection;
+    int mps_percent;
+
+    struct gb_worker *workers;
+    int count;
+    enum gb_sharing sharing; /* threads, processes or mps */
+    int tenants_a_worker;    /* in the latest trial */
+    bool wide;               /* the workers have a hardware queue for each of many streams */
+    struct gb_mps *mps;
+};
+
+/* Leaves just the workers that a trial needs, and the MPS daemon if it needs that. A command needs no worker.
+ */
+int gb_pool_prepare(struct gb_pool *pool, const struct gb_trial *trial, struct gb_error *err);
+
+/* After that: the worker of a tenant, by its position in the trial. */
+struct gb_worker *gb_pool_worker(const struct gb_pool *pool, int tenant);
+
+/* Ends every worker, by force after `grace_s`, and then the daemon. The pool can be used again. */
+void gb_pool_clear(struct gb_pool *pool, double grace_s);
+
+#endif

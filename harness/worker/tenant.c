@@ -1,0 +1,164 @@
+#include "harness/worker/tenant.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "common/text.h"
+#include "harness/child.h"
+#include "harness/cuda/sharing.h"
+#include "harness/worker/pipeline.h"
+
+static void send_report(const struct gb_seat *seat, struct gb_report *report, enum gb_report_kind kind)
+{
+    report->kind = kind;
+    report->tenant = seat->order.tenant;
+    /* If the coordinator has gone, the worker's main thread finds out and stops us. */
+    gb_send(GB_PARENT_SOCKET, report, sizeof *report);
+}
+
+static void send_kind(const struct gb_seat *seat, enum gb_report_kind kind)
+{
+    send_report(seat, &(struct gb_report){0}, kind);
+}
+
+/* Waits for an order that comes later than `done`, and returns it. */
+static enum gb_order_kind await_order(struct gb_seat *seat, enum gb_order_kind done)
+{
+    while (seat->latest <= (int)done)
+        sem_wait(&seat->ordered);
+    return seat->latest;
+}
+
+/* A client that cannot reach its daemon runs without MPS, and one that finds a daemon joins it, both
+ * silently. */
+static int prove_sharing(const struct gb_order *order, struct gb_readiness *ready, struct gb_error *err)
+{
+    int under_mps = 0;
+#ifdef GB_HAVE_CUDA
+    if (!order->spec.on_cpu)
+        under_mps = gb_cuda_under_mps(order->setup.target.ordinal);
+#endif
+    bool wants_mps = order->sharing == GB_SHARING_MPS;
+    bool matters = wants_mps || order->sharing == GB_SHARING_PROCESSES;
+    if (matters && under_mps < 0)
+        return gb_fail(err, GB_CAUSE_UNSUPPORTED,
+                       "this driver cannot tell MPS from time-slicing; it takes driver 545 or newer");
+    if (matters && under_mps != wants_mps)
+        return gb_fail(
+            err, GB_CAUSE_UNSUPPORTED, "%s",
+            wants_mps ? "the tenant did not attach to the private MPS daemon, so this would not be MPS"
+                      : "the tenant landed under the site's MPS daemon, so this would not be time-slicing");
+    if (under_mps > 0 && !wants_mps)
+        gb_copy_text(ready->warning, sizeof ready->warning, "ran under the site's MPS daemon");
+    return 0;
+}
+
+static int get_ready(const struct gb_seat *seat, struct gb_instance *instance, struct gb_error *err)
+{
+    const struct gb_order *order = &seat->order;
+    struct gb_report report = {.ready.place = order->place};
+    struct gb_readiness *ready = &report.ready;
+    gb_place_bind(seat->topology, &ready->place);
+    if (gb_instance_open(instance, &order->spec, &order->setup, err) < 0 ||
+        prove_sharing(order, ready, err) < 0 || gb_instance_check(instance, err) < 0)
+        return -1;
+
+    const struct gb_job *job = &instance->job;
+    const struct gb_kernel *kernel = order->spec.kernel;
+    const struct gb_buffer *pinned = gb_job_largest_held(job, GB_MEMORY_PINNED);
+    if (pinned)
+        gb_place_confirm(seat->topology, &ready->place, pinned->data, pinned->bytes);
+    ready->cost = kernel->cost(job);
+    if (!(ready->cost > 0))
+        return gb_fail(err, GB_CAUSE_UNSUPPORTED,
+                       "its part is empty: the case is too small for so many devices");
+    ready->limit = kernel->limit ? kernel->limit(job) : NAN;
+    ready->max_error = job->max_error;
+    ready->sms = job->traits.sms;
+    gb_copy_text(ready->details, sizeof ready->details, job->details);
+    send_report(seat, &report, GB_REPORT_READY);
+    return 0;
+}
+
+static int save_answer(const struct gb_seat *seat, struct gb_instance *instance, struct gb_error *err)
+{
+    FILE *file = fopen(seat->order.save_path, "ae");
+    if (!file)
+        return gb_fail(err, GB_CAUSE_USAGE, "cannot write the --save file: %s", strerror(errno));
+    int status = instance->spec.kernel->save(&instance->job, file, err);
+    bool lost = ferror(file);
+    if ((fclose(file) != 0 || lost) && status == 0)
+        return gb_fail(err, GB_CAUSE_USAGE, "cannot write the --save file: %s", strerror(errno));
+    if (status == 0)
+        send_kind(seat, GB_REPORT_SAVED);
+    return status;
+}
+
+/* A coordinator that is slow to listen must not slow the tenant: what cannot be sent goes with the next. */
+static int report_batch(struct gb_seat *seat, struct gb_pipeline *pipeline, struct gb_error *err)
+{
+    struct gb_report report = {.kind = GB_REPORT_PROGRESS, .tenant = seat->order.tenant};
+    if (gb_pipeline_complete(pipeline, &report.progress, err) < 0)
+        return -1;
+    report.progress.iterations += seat->unreported;
+    size_t bytes =
+        offsetof(struct gb_report, progress.times_s) + (size_t)report.progress.time_count * sizeof(float);
+    bool sent = send(GB_PARENT_SOCKET, &report, bytes, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
+    seat->unreported = sent ? 0 : report.progress.iterations;
+    return 0;
+}
+
+static int run_while(struct gb_seat *seat, enum gb_order_kind order, struct gb_pipeline *pipeline,
+                     struct gb_error *err)
+{
+    while (seat->latest == (int)order)
+        if (gb_pipeline_fill(pipeline, err) < 0 || report_batch(seat, pipeline, err) < 0)
+            return -1;
+    while (pipeline->completed < pipeline->enqueued)
+        if (report_batch(seat, pipeline, err) < 0)
+            return -1;
+    return 0;
+}
+
+static int run_until_stopped(struct gb_seat *seat, struct gb_instance *instance, struct gb_error *err)
+{
+    struct gb_pipeline pipeline = {.instance = instance, .digests_all = seat->order.digests_all};
+    if (run_while(seat, GB_ORDER_GO, &pipeline, err) < 0)
+        return -1;
+    if (seat->latest == GB_ORDER_STOP)
+        return 0;
+    if (gb_instance_recheck(instance, err) < 0)
+        return -1;
+    send_kind(seat, GB_REPORT_RECHECKED);
+    /* The others are rechecked under the same load as this one was. */
+    return run_while(seat, GB_ORDER_RECHECK, &pipeline, err);
+}
+
+static int serve(struct gb_seat *seat, struct gb_instance *instance, struct gb_error *err)
+{
+    if (get_ready(seat, instance, err) < 0)
+        return -1;
+    if (await_order(seat, GB_ORDER_START) == GB_ORDER_SAVE && save_answer(seat, instance, err) < 0)
+        return -1;
+    await_order(seat, GB_ORDER_SAVE);
+    return run_until_stopped(seat, instance, err);
+}
+
+void *gb_tenant_thread(void *seat_address)
+{
+    struct gb_seat *seat = seat_address;
+    struct gb_instance instance = {0};
+    struct gb_report report = {0};
+    if (serve(seat, &instance, &report.error) < 0)
+        send_report(seat, &report, GB_REPORT_FAILED);
+    await_order(seat, GB_ORDER_RECHECK); /* nobody frees while another's window may be open */
+    gb_instance_close(&instance);
+#ifdef GB_HAVE_CUDA
+    if (seat->order.setup.target.partition)
+        gb_green_destroy(seat->order.setup.target.partition);
+#endif
+    send_kind(seat, GB_REPORT_DONE);
+    return NULL;
+}

@@ -1,0 +1,118 @@
+/* A worker process: its main thread passes the coordinator's orders to a thread for each tenant. */
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "harness/child.h"
+#include "harness/cuda/sharing.h"
+#include "harness/worker/tenant.h"
+#include "kernels/registry.h"
+
+struct worker {
+    struct gb_topology *topology;
+    struct gb_seat *seats[GB_MAX_DEVICES * GB_MAX_TENANTS_A_DEVICE];
+    /* The latest split, whose tenants are started one after another. */
+    struct gb_target partitions[GB_MAX_TENANTS_A_DEVICE];
+    int split_status;
+    struct gb_error split_error;
+};
+
+static void pass_order(struct gb_seat *seat, enum gb_order_kind kind)
+{
+    if (!seat)
+        return;
+    seat->latest = (int)kind;
+    sem_post(&seat->ordered);
+}
+
+static void vacate(struct gb_seat **seat)
+{
+    if (!*seat)
+        return;
+    pthread_join((*seat)->thread, NULL);
+    sem_destroy(&(*seat)->ordered);
+    free(*seat);
+    *seat = NULL;
+}
+
+static int take_partition(struct worker *worker, struct gb_order *order, struct gb_error *err)
+{
+    struct gb_target *target = &order->setup.target;
+#ifdef GB_HAVE_CUDA
+    if (order->number == 0)
+        worker->split_status = gb_green_split(target->ordinal, order->tenants_a_device, worker->partitions,
+                                              &worker->split_error);
+#endif
+    *err = worker->split_error;
+    target->partition = worker->partitions[order->number].partition;
+    target->sms = worker->partitions[order->number].sms;
+    return worker->split_status;
+}
+
+static int start_tenant(struct worker *worker, struct gb_order *order, struct gb_error *err)
+{
+    vacate(&worker->seats[order->tenant]);
+    if (!worker->topology)
+        worker->topology = gb_topology_open_cores(err);
+    order->spec.kernel = gb_kernel_find(order->kernel, err);
+    if (!worker->topology || !order->spec.kernel)
+        return -1;
+    if (order->sharing == GB_SHARING_GREEN && take_partition(worker, order, err) < 0)
+        return -1;
+
+    struct gb_seat *seat = malloc(sizeof *seat);
+    if (!seat)
+        return gb_fail(err, GB_CAUSE_MEMORY, "out of host memory");
+    *seat = (struct gb_seat){.order = *order, .topology = worker->topology, .latest = GB_ORDER_START};
+    sem_init(&seat->ordered, 0, 0);
+    int status = pthread_create(&seat->thread, NULL, gb_tenant_thread, seat);
+    if (status != 0) {
+        free(seat);
+        return gb_fail(err, GB_CAUSE_FAULT, "cannot start a thread: %s", strerror(status));
+    }
+    worker->seats[order->tenant] = seat;
+    return 0;
+}
+
+static void obey(struct worker *worker, struct gb_order *order)
+{
+    struct gb_report report = {.kind = GB_REPORT_FAILED, .tenant = order->tenant};
+    if (order->kind != GB_ORDER_START) {
+        pass_order(worker->seats[order->tenant], order->kind);
+    } else if (start_tenant(worker, order, &report.error) < 0) {
+        gb_send(GB_PARENT_SOCKET, &report, sizeof report);
+        report.kind = GB_REPORT_DONE;
+        gb_send(GB_PARENT_SOCKET, &report, sizeof report);
+    }
+}
+
+static void on_orphaned(int number)
+{
+    (void)number;
+    alarm(5);
+}
+
+int gb_worker_main(void)
+{
+    /* Killing a busy MPS client can hang the others, so an orphan gets a few seconds to drain. */
+    signal(SIGUSR1, on_orphaned);
+    prctl(PR_SET_PDEATHSIG, SIGUSR1);
+
+    static struct worker worker;
+    struct gb_order order;
+    for (ssize_t bytes; (bytes = gb_receive(GB_PARENT_SOCKET, &order, sizeof order, INFINITY)) != 0;)
+        if (bytes > 0)
+            obey(&worker, &order);
+
+    const size_t seats = sizeof worker.seats / sizeof(struct gb_seat *);
+    for (size_t i = 0; i < seats; i++)
+        pass_order(worker.seats[i], GB_ORDER_STOP);
+    for (size_t i = 0; i < seats; i++)
+        vacate(&worker.seats[i]);
+    if (worker.topology)
+        gb_topology_close(worker.topology);
+    return 0;
+}

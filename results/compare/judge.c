@@ -21,17 +21,12 @@ void gb_rounds_add(struct gb_rounds *rounds, double throughput, double window_er
     rounds->window_variance += (window_error * window_error - rounds->window_variance) / rounds->count;
 }
 
-bool gb_is_on_cpu(const struct gb_record *row)
-{
-    return strncmp(row->device, "cpu", 3) == 0;
-}
-
 struct gb_noise gb_noise_of(const struct gb_record *row)
 {
     static const char *const host_transfers[] = {"h2d", "d2h", "bidir", NULL};
     char op[16] = "";
     gb_pair_text(row->params, "op", op, sizeof op);
-    if (gb_is_on_cpu(row) || strcmp(row->kernel, "command") == 0)
+    if (gb_is_cpu(row) || strcmp(row->kernel, "command") == 0)
         return (struct gb_noise){.round = 0.04, .run = 0.02};
     if (gb_find_word(host_transfers, op) >= 0 || row->tenants > 1)
         return (struct gb_noise){.round = 0.04, .run = 0.0125};

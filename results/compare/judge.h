@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "results/record.h"
+#include "results/record_kind.h"
 
 enum gb_finding {
     GB_FINDING_SAME,
@@ -34,8 +34,6 @@ struct gb_noise {
     double round; /* the most that one round is taken to stray, where rounds are too few to tell */
     double run;   /* what the rounds of one run have in common, which no number of them reveals */
 };
-
-bool gb_is_on_cpu(const struct gb_record *row);
 
 struct gb_noise gb_noise_of(const struct gb_record *row);
 

@@ -140,7 +140,7 @@ static bool is_missed(const struct gb_matcher *matcher, const struct gb_owner *c
         const struct gb_owner *other = &matcher->base_cards.owners[i];
         const struct gb_record *row = other->newest->row;
         if (other->matched && row->host == card->newest->row->host &&
-            gb_is_on_cpu(row) == gb_is_on_cpu(card->newest->row))
+            gb_is_cpu(row) == gb_is_cpu(card->newest->row))
             return true;
     }
     return false;

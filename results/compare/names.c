@@ -34,24 +34,13 @@ static const char **recall(struct namer *namer, struct memo wanted)
     return &memo->name;
 }
 
-bool gb_is_total(const struct gb_record *row)
-{
-    return strcmp(row->scope, "total") == 0;
-}
-
-bool gb_is_scaling(const struct gb_record *row)
-{
-    return strcmp(row->experiment, "weak") == 0 || strcmp(row->experiment, "strong") == 0;
-}
-
 /* Copies that share a card are judged by their sum, and unlike neighbours each by itself. */
 static bool takes_part(const struct gb_record *row)
 {
-    bool is_sum = strcmp(row->scope, "device") == 0 || gb_is_total(row);
     if (strcmp(row->experiment, "interfere") == 0)
-        return !is_sum;
-    bool is_copy = strcmp(row->experiment, "share") == 0 && row->tenants > 1 && !is_sum;
-    return !is_copy || strcmp(row->status, "ok") != 0;
+        return gb_is_tenant(row);
+    bool is_copy = strcmp(row->experiment, "share") == 0 && row->tenants > 1 && gb_is_tenant(row);
+    return !is_copy || !gb_is_ok(row);
 }
 
 static const char *defaults_of(struct namer *namer, const char *kernel)

@@ -75,7 +75,7 @@ static void print_heading(const struct gb_comparison *comparison, const struct s
     print_side(style, out, "New", &comparison->gate.now, comparison->older_new_rows);
     size_t matched[GB_MATCH_NONE + 1] = {0};
     for (size_t i = 0; i < comparison->count; i++)
-        matched[comparison->pairs[i].match] += strcmp(comparison->pairs[i].card->scope, "total") != 0;
+        matched[comparison->pairs[i].match] += !gb_is_total(comparison->pairs[i].card);
     char how[128] = "", text[GB_LINE_SIZE];
     bool mixed = !!matched[GB_MATCH_UUID] + !!matched[GB_MATCH_MODEL] + !!matched[GB_MATCH_ACROSS] > 1;
     for (size_t way = 0; way < GB_COUNT_OF(ways); way++)

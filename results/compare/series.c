@@ -56,11 +56,6 @@ static int order_entries(const void *left, const void *right)
     return order ? order : order_addresses(a->row, b->row);
 }
 
-static bool has_figure(const struct gb_record *row)
-{
-    return row->throughput > 0 && strcmp(row->status, "ok") == 0;
-}
-
 struct gb_rounds gb_series_rounds(const struct gb_series *series, const struct gb_record *from,
                                   const struct gb_record *to, const char *run_id)
 {
@@ -74,7 +69,7 @@ struct gb_rounds gb_series_rounds(const struct gb_series *series, const struct g
         /* Rows that name no round are a round each. */
         do {
             const struct gb_record *row = entry->row;
-            if (has_figure(row) && (!from || row >= from) && (!to || row < to) &&
+            if (gb_is_measured(row) && (!from || row >= from) && (!to || row < to) &&
                 (!run_id || row->run_id == run_id)) {
                 mean += (row->throughput - mean) / ++count;
                 errors += fmin(fmax((row->ci_high - row->ci_low) / row->throughput, 0), 10) / INTERVAL_ERRORS;
@@ -93,7 +88,7 @@ struct gb_rounds gb_series_rounds(const struct gb_series *series, const struct g
 static int severity(const struct gb_record *row)
 {
     static const char *const ranks[] = {"interrupted", "ok", "skipped", "timeout", "failed", "wrong", NULL};
-    if (has_figure(row))
+    if (gb_is_measured(row))
         return 2;
     int rank = gb_find_word(ranks, row->status);
     return 2 * (rank < 0 || rank == 1 ? 2 : rank) + (*row->message != '\0');
@@ -109,17 +104,17 @@ static void summarise(struct gb_series *series)
     for (size_t i = 0; i < series->count; i++) {
         const struct gb_record *row = series->entries[i].row;
         if (row->run_id != newest->run_id) {
-            older = has_figure(row) ? row : older;
+            older = gb_is_measured(row) ? row : older;
             continue;
         }
         first = row < first ? row : first;
         worst = severity(row) > severity(worst) ? row : worst;
-        if (has_figure(row) && (!slowest || row->throughput < slowest->throughput))
+        if (gb_is_measured(row) && (!slowest || row->throughput < slowest->throughput))
             slowest = row;
     }
     series->first = first;
     series->typical = slowest ? slowest : older;
-    series->fault = has_figure(worst) ? NULL : worst;
+    series->fault = gb_is_measured(worst) ? NULL : worst;
     series->rounds = gb_series_rounds(series, NULL, NULL, NULL);
 }
 

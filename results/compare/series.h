@@ -66,9 +66,4 @@ bool gb_is_newer(const struct gb_record *row, const struct gb_record *than);
 
 bool gb_same_setup(const struct gb_entry *a, const struct gb_entry *b);
 
-bool gb_is_total(const struct gb_record *row);
-
-/* A weak or strong scaling trial's. */
-bool gb_is_scaling(const struct gb_record *row);
-
 #endif

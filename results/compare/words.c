@@ -25,8 +25,7 @@ const char *gb_pair_verdict(const struct gb_pair *pair)
 {
     if (!gb_pair_is_faulty(pair))
         return gb_findings[pair->judged.finding].word;
-    return strcmp(pair->now.row->status, "ok") == 0 || !*pair->now.row->status ? "no figure"
-                                                                               : pair->now.row->status;
+    return gb_is_ok(pair->now.row) || !*pair->now.row->status ? "no figure" : pair->now.row->status;
 }
 
 bool gb_spans_hosts(const struct gb_comparison *comparison)
@@ -40,8 +39,7 @@ bool gb_spans_hosts(const struct gb_comparison *comparison)
 const char *gb_pair_device(const struct gb_pair *pair, bool with_host, char text[GB_LINE_SIZE])
 {
     gb_copy_text(text, GB_LINE_SIZE, with_host ? pair->card->host : "");
-    gb_append(text, GB_LINE_SIZE, " ", "%s",
-              strcmp(pair->card->scope, "total") == 0 ? "total" : pair->card->device);
+    gb_append(text, GB_LINE_SIZE, " ", "%s", gb_is_total(pair->card) ? "total" : pair->card->device);
     return text;
 }
 

@@ -109,7 +109,7 @@ void gb_chart_interference(struct gb_gallery *gallery)
 
 static bool is_scaled_total(const struct gb_record *row)
 {
-    return gb_is_scaled(row) && gb_is_total_row(row) && gb_is_measured(row) && row->vs_solo > 0 &&
+    return gb_is_scaling(row) && gb_is_total(row) && gb_is_measured(row) && row->vs_solo > 0 &&
            row->devices >= 1;
 }
 

@@ -116,11 +116,6 @@ static int gravity(const struct gb_record *row)
     return position < 0 ? FAILED : position;
 }
 
-bool gb_is_ok(const struct gb_record *row)
-{
-    return gravity(row) == OK;
-}
-
 bool gb_is_fault(const struct gb_record *row)
 {
     return gravity(row) >= FAILED;
@@ -133,31 +128,6 @@ const struct gb_record *gb_worst(struct gb_rows rows)
         if (gravity(rows.at[i]) > gravity(worst))
             worst = rows.at[i];
     return worst;
-}
-
-bool gb_is_tenant(const struct gb_record *row)
-{
-    return !gb_is(row->scope, "device") && !gb_is_total_row(row);
-}
-
-bool gb_is_total_row(const struct gb_record *row)
-{
-    return gb_is(row->scope, "total");
-}
-
-bool gb_is_cpu(const struct gb_record *row)
-{
-    return strncasecmp(row->device, "cpu", 3) == 0;
-}
-
-bool gb_is_scaled(const struct gb_record *row)
-{
-    return gb_is(row->experiment, "weak") || gb_is(row->experiment, "strong");
-}
-
-bool gb_is_measured(const struct gb_record *row)
-{
-    return gb_is_ok(row) && row->throughput > 0;
 }
 
 bool gb_names_card(const struct gb_record *row)

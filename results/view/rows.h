@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "results/record.h"
+#include "results/record_kind.h"
 
 /* Starts as {0}, and owns every list and text made from it. Without memory they are empty, and it has failed.
  */
@@ -53,14 +53,8 @@ struct gb_tally {
 struct gb_tally gb_tally(struct gb_rows rows, size_t column);
 
 bool gb_is(const char *text, const char *word);
-bool gb_is_ok(const struct gb_record *row);
-bool gb_is_fault(const struct gb_record *row); /* failed, wrong or timed out */
-bool gb_is_tenant(const struct gb_record *row);
-bool gb_is_total_row(const struct gb_record *row);
-bool gb_is_cpu(const struct gb_record *row);
-bool gb_is_scaled(const struct gb_record *row);   /* of weak or strong scaling */
-bool gb_is_measured(const struct gb_record *row); /* ok, with a throughput */
-bool gb_names_card(const struct gb_record *row);  /* a tenant, on a known device */
+bool gb_is_fault(const struct gb_record *row);   /* failed, wrong or timed out */
+bool gb_names_card(const struct gb_record *row); /* a tenant, on a known device */
 
 /* The row with the gravest status; of several, the first. `rows` is not empty. */
 const struct gb_record *gb_worst(struct gb_rows rows);

@@ -107,7 +107,7 @@ static void write_scaling(const struct gb_view *view, struct gb_rows rows)
     gb_table_start(&table, ">Devices|>Speed|Unit|>+/-|>Speed-up|>Efficiency|Status");
     for (size_t i = 0; i < steps.count; i++) {
         struct gb_rows totals =
-            gb_where(view->pool, gb_where(view->pool, steps.at[i], gb_is_total_row), gb_is_measured);
+            gb_where(view->pool, gb_where(view->pool, steps.at[i], gb_is_total), gb_is_measured);
         struct gb_estimate speed = gb_throughput(view, totals);
         double efficiency = 0;
         for (size_t k = 0; k < totals.count; k++)
@@ -125,7 +125,7 @@ static void write_scaling(const struct gb_view *view, struct gb_rows rows)
 
 void gb_write_scaling(const struct gb_view *view)
 {
-    struct gb_groups groups = gb_group(view->pool, gb_where(view->pool, view->rows, gb_is_scaled),
+    struct gb_groups groups = gb_group(view->pool, gb_where(view->pool, view->rows, gb_is_scaling),
                                        GB_BY_CASE | GB_BY_EXPERIMENT | GB_BY_AFFINITY);
     for (size_t i = 0; i < groups.count; i++)
         write_scaling(view, groups.at[i]);

@@ -17,7 +17,7 @@ static int mode_of(const struct gb_record *row)
 
 static bool is_swept(const struct gb_record *row)
 {
-    return gb_is(row->experiment, "share") && !gb_is_total_row(row) && mode_of(row) >= 0 && row->tenants >= 1;
+    return gb_is(row->experiment, "share") && !gb_is_total(row) && mode_of(row) >= 0 && row->tenants >= 1;
 }
 
 struct gb_groups gb_sweep_rows(const struct gb_view *view)

@@ -140,8 +140,8 @@ const char *gb_device_name(const struct gb_view *view, const struct gb_record *r
         gb_copy_text(name, sizeof name, row->host);
     if (view->many_ranks && !isnan(row->rank))
         gb_append(name, sizeof name, ":", "r%.0f", row->rank);
-    if (gb_is_total_row(row) || *row->device)
-        gb_append(name, sizeof name, ":", "%s", gb_is_total_row(row) ? "total" : row->device);
+    if (gb_is_total(row) || *row->device)
+        gb_append(name, sizeof name, ":", "%s", gb_is_total(row) ? "total" : row->device);
     return gb_pool_text(view->pool, "%s", name);
 }
 
@@ -168,7 +168,7 @@ const char *gb_trial_name(const struct gb_view *view, const struct gb_record *ro
     if (gb_is(name, "share") || gb_is(name, "interfere"))
         name = gb_pool_text(view->pool, "%.0f %s%s", row->tenants, gb_is(row->sharing, "mps") ? "under " : "",
                             gb_mode_name(view, row));
-    else if (gb_is(name, "weak") || gb_is(name, "strong"))
+    else if (gb_is_scaling(row))
         name = gb_pool_text(view->pool, "%s on %.0f", name, row->devices);
     return view->many_affinities ? gb_pool_text(view->pool, "%s, %s", name, row->affinity) : name;
 }

@@ -85,7 +85,8 @@ static int survey_line(struct gb_csv_line *line, void *context, struct gb_error 
         survey->saw_point |= mark == '.';
         survey->saw_comma |= mark == ',';
     }
-    return 0;
+    /* Stops once no later line can change the choice, so that a small file is not parsed twice. */
+    return survey->saw_point && (survey->saw_comma || layout->separator == ',') ? -1 : 0;
 }
 
 /* A fault in the lines is left for the reading itself to report. */
@@ -112,7 +113,7 @@ int gb_csv_layout_detect(struct gb_csv_layout *layout, const char *head, size_t 
             if (!layout->count || (choice == 1 && gb_csv_absent_column(layout)))
                 continue;
             layout->count = 0;
-            layout->line_break = memmem(head, bytes, "\r\n", 2) ? "\r\n" : "\n";
+            layout->line_break = memchr(head, '\r', bytes) && memmem(head, bytes, "\r\n", 2) ? "\r\n" : "\n";
             if (survey.saw_point != survey.saw_comma)
                 layout->decimal_mark = survey.saw_point ? '.' : ',';
             else if (*separator == ',')

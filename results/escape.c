@@ -69,8 +69,14 @@ void gb_put_markdown(FILE *out, const char *text)
 
 void gb_put_terminal(FILE *out, const char *text)
 {
-    while (*text)
-        fputs(take(&text).bytes, out);
+    while (*text) {
+        const char *plain = text;
+        while (*text >= ' ' && *text <= '~')
+            text++;
+        fwrite(plain, 1, text - plain, out);
+        if (*text)
+            fputs(take(&text).bytes, out);
+    }
 }
 
 char *gb_printable(char *to, size_t size, const char *from)

@@ -13,12 +13,17 @@ enum {
     GAP = 2
 };
 
+static bool takes_colour(FILE *out)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    return !(no_colour && *no_colour) && isatty(fileno(out));
+}
+
 void gb_print_toned(FILE *out, enum gb_tone tone, const char *text)
 {
     static const char *const codes[] = {
         [GB_TONE_STRONG] = "1", [GB_TONE_GOOD] = "32", [GB_TONE_WARNING] = "33", [GB_TONE_BAD] = "1;31"};
-    const char *no_colour = getenv("NO_COLOR");
-    bool colour = tone != GB_TONE_PLAIN && !(no_colour && *no_colour) && isatty(fileno(out));
+    bool colour = tone != GB_TONE_PLAIN && takes_colour(out);
     if (colour)
         fprintf(out, "\033[%sm", codes[tone]);
     gb_put_terminal(out, text);
@@ -47,15 +52,29 @@ static bool make_room(struct gb_table *table)
     return true;
 }
 
+/* Takes over `text`, which is NULL if memory has run out. */
+static void add_cell(struct gb_table *table, char *text)
+{
+    table->failed = table->failed || !text || !make_room(table);
+    if (table->failed)
+        free(text);
+    else
+        table->cells[table->count++] = (struct gb_cell){.text = text};
+}
+
+void gb_table_text(struct gb_table *table, const char *text)
+{
+    add_cell(table, strdup(text));
+}
+
 void gb_table_cell(struct gb_table *table, const char *format, ...)
 {
     char *text;
     va_list arguments;
     va_start(arguments, format);
-    table->failed = table->failed || !make_room(table) || vasprintf(&text, format, arguments) < 0;
+    int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    if (!table->failed)
-        table->cells[table->count++] = (struct gb_cell){.text = text};
+    add_cell(table, length < 0 ? NULL : text);
 }
 
 void gb_table_number(struct gb_table *table, const char *format, double value)
@@ -71,7 +90,7 @@ void gb_table_tone(struct gb_table *table, enum gb_tone tone)
 
 void gb_table_column(struct gb_table *table, const char *heading, bool right)
 {
-    gb_table_cell(table, "%s", heading);
+    gb_table_text(table, heading);
     gb_table_tone(table, GB_TONE_STRONG);
     if (!table->failed)
         table->cells[table->columns++].right = right;
@@ -123,9 +142,9 @@ static void print_row(const struct gb_table *table, size_t first, const size_t *
         size_t before = table->cells[column].right ? spare : 0;
         owed += before;
         if (*cell->text) {
-            fprintf(out, "%*s", (int)owed, "");
+            for (; owed > 0; owed--)
+                putc_unlocked(' ', out);
             gb_print_toned(out, cell->tone, cell->text);
-            owed = 0;
         }
         owed += spare - before + GAP;
     }
@@ -143,8 +162,10 @@ int gb_table_print(const struct gb_table *table, FILE *out, struct gb_error *err
         total += widths[column] ? widths[column] + GAP : 0;
     }
     bool folded = table->folds && total > GB_PAGE_WIDTH + GAP;
+    flockfile(out);
     for (size_t first = 0; total > 0 && first < table->count; first += table->columns)
         print_row(table, first, widths, folded, out);
+    funlockfile(out);
     free(widths);
     return 0;
 }

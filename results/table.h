@@ -50,6 +50,7 @@ void gb_table_start(struct gb_table *table, const char *headings);
 void gb_table_column(struct gb_table *table, const char *heading, bool right);
 
 /* Adds the next cell; a row ends when it is full. Any text is safe. */
+void gb_table_text(struct gb_table *table, const char *text);
 void gb_table_cell(struct gb_table *table, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Adds a cell from a format with one double in it, such as "%.1f%%". NaN leaves the cell empty. */

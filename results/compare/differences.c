@@ -70,7 +70,7 @@ static enum agreement agreement_of(const struct condition *condition, const stru
         const char *base = text_of(pair->base.row, column), *now = text_of(pair->now.row, column);
         if (!*base || !*now)
             return UNKNOWN;
-        return same_text(base, now, column) ? AGREES : DIFFERS;
+        return strcmp(base, now) == 0 || same_text(base, now, column) ? AGREES : DIFFERS;
     }
     double base = gb_record_number(pair->base.row, column), now = gb_record_number(pair->now.row, column);
     if (isnan(base) || isnan(now))
@@ -81,41 +81,49 @@ static enum agreement agreement_of(const struct condition *condition, const stru
 static void add_value(struct gb_table *table, const struct condition *condition, const struct gb_record *row)
 {
     if (gb_columns[condition->column].type == GB_COLUMN_TEXT)
-        gb_table_cell(table, "%s", text_of(row, condition->column));
+        gb_table_text(table, text_of(row, condition->column));
     else
         gb_table_cell(table, "%.0f%s", gb_record_number(row, condition->column), condition->unit);
 }
 
-/* The values shown are those of the case that lost most. */
-static void add_condition(const struct gb_comparison *comparison, const struct condition *condition,
-                          struct gb_table *table)
+/* Of one condition, over all cases. */
+struct tally {
+    size_t known, differing;
+    const struct gb_pair *worst; /* the differing case that lost most */
+};
+
+static void count_pair(struct tally *tally, const struct condition *condition, const struct gb_pair *pair)
 {
-    const struct gb_pair *worst = NULL;
-    size_t known = 0, differing = 0;
-    for (size_t i = 0; i < comparison->count; i++) {
-        const struct gb_pair *pair = &comparison->pairs[i];
-        enum agreement agreement = agreement_of(condition, pair);
-        known += agreement != UNKNOWN;
-        differing += agreement == DIFFERS;
-        if (agreement == DIFFERS &&
-            (!worst || fmax(pair->judged.change, -1) < fmax(worst->judged.change, -1)))
-            worst = pair;
-    }
+    enum agreement agreement = agreement_of(condition, pair);
+    tally->known += agreement != UNKNOWN;
+    tally->differing += agreement == DIFFERS;
+    if (agreement == DIFFERS &&
+        (!tally->worst || fmax(pair->judged.change, -1) < fmax(tally->worst->judged.change, -1)))
+        tally->worst = pair;
+}
+
+static void add_condition(struct gb_table *table, const struct condition *condition, struct tally tally)
+{
+    const struct gb_pair *worst = tally.worst;
     if (!worst)
         return;
-    gb_table_cell(table, "%s", condition->name);
+    gb_table_text(table, condition->name);
     add_value(table, condition, worst->base.row);
     add_value(table, condition, worst->now.row);
-    if (differing == known)
-        gb_table_cell(table, "%s", "");
+    if (tally.differing == tally.known)
+        gb_table_text(table, "");
     else
-        gb_table_cell(table, "%zu of %zu cases, such as %s on %s", differing, known, worst->name,
+        gb_table_cell(table, "%zu of %zu cases, such as %s on %s", tally.differing, tally.known, worst->name,
                       worst->card->device);
 }
 
 void gb_tabulate_differences(const struct gb_comparison *comparison, struct gb_table *table)
 {
+    struct tally tallies[GB_COUNT_OF(conditions)] = {0};
+    for (size_t pair = 0; pair < comparison->count; pair++)
+        for (size_t i = 0; i < GB_COUNT_OF(conditions); i++)
+            count_pair(&tallies[i], &conditions[i], &comparison->pairs[pair]);
     gb_table_start(table, "What differs|Base|New|Only in");
     for (size_t i = 0; i < GB_COUNT_OF(conditions); i++)
-        add_condition(comparison, &conditions[i], table);
+        add_condition(table, &conditions[i], tallies[i]);
 }

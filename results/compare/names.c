@@ -10,27 +10,26 @@
 enum {
     NAME_SIZE = 2048,
     KEYS = 5,
+    PROBES = 4,
 };
 
 /* A name, and the addresses of the texts that it was made from. */
-struct memo {
+struct gb_memo {
     const void *keys[KEYS];
     const char *name;
 };
 
-struct namer {
-    gb_canonical *canonical;
-    struct gb_records *texts;
-    struct memo *memos; /* spelling is slow, and most rows repeat an earlier one's names */
-    size_t memo_count;
-};
-
 /* Where the name for these keys is remembered. It holds NULL if the name is unknown or was displaced. */
-static const char **recall(struct namer *namer, struct memo wanted)
+static const char **recall(struct gb_namer *namer, struct gb_memo wanted)
 {
-    struct memo *memo = &namer->memos[gb_digest(wanted.keys, sizeof wanted.keys, 0) % namer->memo_count];
-    if (memcmp(memo->keys, wanted.keys, sizeof wanted.keys) != 0)
-        *memo = wanted;
+    size_t home = gb_digest(wanted.keys, sizeof wanted.keys, 0) % (namer->memo_count - PROBES);
+    struct gb_memo *memo = &namer->memos[home];
+    for (int probe = 1; memcmp(memo->keys, wanted.keys, sizeof wanted.keys) != 0; probe++) {
+        if (memo->keys[0] && probe < PROBES)
+            memo++;
+        else
+            *memo = wanted;
+    }
     return &memo->name;
 }
 
@@ -43,9 +42,9 @@ static bool takes_part(const struct gb_record *row)
     return !is_copy || !gb_is_ok(row);
 }
 
-static const char *defaults_of(struct namer *namer, const char *kernel)
+static const char *defaults_of(struct gb_namer *namer, const char *kernel)
 {
-    const char **known = recall(namer, (struct memo){.keys = {"defaults", kernel}});
+    const char **known = recall(namer, (struct gb_memo){.keys = {"defaults", kernel}});
     if (!*known) {
         char defaults[NAME_SIZE];
         namer->canonical(kernel, "", defaults, sizeof defaults);
@@ -54,11 +53,15 @@ static const char *defaults_of(struct namer *namer, const char *kernel)
     return *known;
 }
 
-/* The kernel, its first parameter, and the others that are not at their defaults. Both texts must last. */
-static const char *name_case(struct namer *namer, const char *kernel, const char *params)
+/* The kernel, its first parameter, and the others that are not at their defaults. */
+static const char *name_case(struct gb_namer *namer, const char *kernel, const char *params)
 {
+    /* The common copies, so that the second side finds the names of the first. */
+    if (!(kernel = gb_records_keep(namer->texts, kernel)) ||
+        !(params = gb_records_keep(namer->texts, params)))
+        return NULL;
     const char *usual = defaults_of(namer, kernel);
-    const char **known = recall(namer, (struct memo){.keys = {"case", kernel, params}});
+    const char **known = recall(namer, (struct gb_memo){.keys = {"case", kernel, params}});
     if (*known || !usual)
         return *known;
     char spelled[NAME_SIZE], name[NAME_SIZE];
@@ -74,7 +77,7 @@ static const char *name_case(struct namer *namer, const char *kernel, const char
     return *known = gb_records_keep(namer->texts, name);
 }
 
-static const char *name_work(struct namer *namer, const struct gb_record *row)
+static const char *name_work(struct gb_namer *namer, const struct gb_record *row)
 {
     const char *plain = name_case(namer, row->kernel, row->params);
     if (!plain || !*row->input_hash)
@@ -84,16 +87,15 @@ static const char *name_work(struct namer *namer, const struct gb_record *row)
     return gb_records_keep(namer->texts, name);
 }
 
-static const char *name_neighbour(struct namer *namer, const char *against)
+static const char *name_neighbour(struct gb_namer *namer, const char *against)
 {
     char word[64];
     const char *params = against;
     gb_next_item(&params, ' ', word, sizeof word);
-    const char *kernel = gb_records_keep(namer->texts, word);
-    return kernel ? name_case(namer, kernel, params ? params : "") : NULL;
+    return name_case(namer, word, params ? params : "");
 }
 
-static const char *name_trial(struct namer *namer, const struct gb_record *row)
+static const char *name_trial(struct gb_namer *namer, const struct gb_record *row)
 {
     char trial[NAME_SIZE];
     gb_copy_text(trial, sizeof trial, *row->experiment ? row->experiment : "solo");
@@ -116,9 +118,9 @@ static const char *name_trial(struct namer *namer, const struct gb_record *row)
     return gb_records_keep(namer->texts, trial);
 }
 
-static const char *name_model(struct namer *namer, const struct gb_record *row)
+static const char *name_model(struct gb_namer *namer, const struct gb_record *row)
 {
-    const char **known = recall(namer, (struct memo){.keys = {"model", row->scope, row->device_name}});
+    const char **known = recall(namer, (struct gb_memo){.keys = {"model", row->scope, row->device_name}});
     if (!*known) {
         char name[NAME_SIZE];
         snprintf(name, sizeof name, "%s\n%s", gb_is_total(row) ? "total" : "card", row->device_name);
@@ -127,10 +129,10 @@ static const char *name_model(struct namer *namer, const struct gb_record *row)
     return *known;
 }
 
-static const char *name_card(struct namer *namer, const struct gb_record *row, const char *model)
+static const char *name_card(struct gb_namer *namer, const struct gb_record *row, const char *model)
 {
     const char **known =
-        recall(namer, (struct memo){.keys = {"card", model, row->device_uuid, row->host, row->device}});
+        recall(namer, (struct gb_memo){.keys = {"card", model, row->device_uuid, row->host, row->device}});
     if (*known || !model)
         return *known;
     char name[NAME_SIZE];
@@ -142,41 +144,50 @@ static const char *name_card(struct namer *namer, const struct gb_record *row, c
 }
 
 /* Sum rows and failed rows may have no driver. Another row of their run, before or after them, has. */
-static void spread_driver(struct namer *namer, struct gb_entry *entry)
+static void spread_driver(struct gb_namer *namer, const struct gb_side *side, struct gb_entry *entry)
 {
     const char **known =
-        recall(namer, (struct memo){.keys = {"driver", entry->row->run_id, entry->row->host}});
+        recall(namer, (struct gb_memo){.keys = {"driver", side, entry->row->run_id, entry->row->host}});
     if (*entry->driver)
         *known = entry->driver;
     else if (*known)
         entry->driver = *known;
 }
 
-int gb_index_name(struct gb_index *index, const struct gb_side *side, gb_canonical *canonical,
-                  struct gb_records *texts, struct gb_error *err)
+struct gb_namer gb_namer_for(size_t rows, gb_canonical *canonical, struct gb_records *texts)
 {
-    struct namer namer = {
-        .canonical = canonical, .texts = texts, .memo_count = 2 * side->records->count + 256};
+    struct gb_namer namer = {.canonical = canonical, .texts = texts, .memo_count = 2 * rows + 256};
     namer.memos = calloc(namer.memo_count, sizeof *namer.memos);
+    return namer;
+}
+
+void gb_namer_free(struct gb_namer *namer)
+{
+    free(namer->memos);
+}
+
+int gb_index_name(struct gb_index *index, const struct gb_side *side, struct gb_namer *namer,
+                  struct gb_error *err)
+{
     index->entries = calloc(side->records->count + 1, sizeof *index->entries);
     index->entry_count = 0;
-    bool kept = namer.memos && index->entries;
+    bool kept = namer->memos && index->entries;
     for (size_t i = 0; kept && i < side->records->count; i++) {
         const struct gb_record *row = &side->records->rows[i];
         if (!takes_part(row) || (side->label && strcmp(row->label, side->label) != 0))
             continue;
         struct gb_entry *entry = &index->entries[index->entry_count++];
-        *entry = (struct gb_entry){.row = row, .driver = row->driver};
-        entry->name = name_work(&namer, row);
-        entry->trial = name_trial(&namer, row);
-        entry->affinity = gb_records_keep(texts, row->affinity);
-        entry->model = name_model(&namer, row);
-        entry->card = name_card(&namer, row, entry->model);
-        spread_driver(&namer, entry);
+        *entry =
+            (struct gb_entry){.row = row, .driver = row->driver, .run_id = row->run_id, .round = row->round};
+        entry->name = name_work(namer, row);
+        entry->trial = name_trial(namer, row);
+        entry->affinity = gb_records_keep(namer->texts, row->affinity);
+        entry->model = name_model(namer, row);
+        entry->card = name_card(namer, row, entry->model);
+        spread_driver(namer, side, entry);
         kept = entry->name && entry->trial && entry->affinity && entry->card;
     }
     for (size_t i = index->entry_count; kept && i-- > 0;)
-        spread_driver(&namer, &index->entries[i]);
-    free(namer.memos);
+        spread_driver(namer, side, &index->entries[i]);
     return kept ? 0 : gb_fail(err, GB_CAUSE_USAGE, "out of host memory for %s", side->name);
 }

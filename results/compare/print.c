@@ -19,7 +19,7 @@ static void add_throughput(struct gb_table *table, double throughput)
         gb_table_cell(table, "%s %c", gb_show_number(throughput / (throughput >= 1e9 ? 1e9 : 1e6)).text,
                       throughput >= 1e9 ? 'G' : 'M');
     else
-        gb_table_cell(table, "%s", isnan(throughput) ? "" : gb_show_number(throughput).text);
+        gb_table_text(table, isnan(throughput) ? "" : gb_show_number(throughput).text);
 }
 
 static void tabulate_pairs(const struct gb_comparison *comparison, bool repeats_names, struct gb_table *table)
@@ -31,20 +31,20 @@ static void tabulate_pairs(const struct gb_comparison *comparison, bool repeats_
     for (size_t i = 0; i < comparison->count; i++) {
         const struct gb_pair *pair = &comparison->pairs[i];
         char device[GB_LINE_SIZE];
-        gb_table_cell(table, "%s", repeats_names || i == 0 || pair->name != pair[-1].name ? pair->name : "");
-        gb_table_cell(table, "%s", all_solo ? "" : pair->trial);
-        gb_table_cell(table, "%s", gb_pair_device(pair, with_host, device));
+        gb_table_text(table, repeats_names || i == 0 || pair->name != pair[-1].name ? pair->name : "");
+        gb_table_text(table, all_solo ? "" : pair->trial);
+        gb_table_text(table, gb_pair_device(pair, with_host, device));
         add_throughput(table, pair->base.throughput);
         add_throughput(table, pair->now.throughput);
-        gb_table_cell(table, "%s", (pair->base.rounds ? pair->base.row : pair->now.row)->unit);
+        gb_table_text(table, (pair->base.rounds ? pair->base.row : pair->now.row)->unit);
         gb_table_number(table, "%+.1f%%", gb_shown_percent(pair->judged.change));
         if (isnan(pair->judged.change))
-            gb_table_cell(table, "%s", "");
+            gb_table_text(table, "");
         else
             gb_table_cell(table, "%+.1f to %+.1f", gb_shown_percent(pair->judged.low),
                           gb_shown_percent(pair->judged.high));
         gb_table_cell(table, "%d:%d", pair->base.rounds, pair->now.rounds);
-        gb_table_cell(table, "%s", gb_pair_verdict(pair));
+        gb_table_text(table, gb_pair_verdict(pair));
         gb_table_tone(table, gb_findings[pair->judged.finding].tone);
     }
 }

@@ -39,11 +39,11 @@ static int order_cases(const struct gb_entry *a, const struct gb_entry *b)
 
 static int order_rounds(const struct gb_entry *a, const struct gb_entry *b)
 {
-    if (a->row->run_id != b->row->run_id)
-        return strcmp(a->row->run_id, b->row->run_id);
+    if (a->run_id != b->run_id)
+        return strcmp(a->run_id, b->run_id);
     if (a->card != b->card)
         return strcmp(a->card, b->card);
-    double x = fmax(a->row->round, 0), y = fmax(b->row->round, 0);
+    double x = a->round > 0 ? a->round : 0, y = b->round > 0 ? b->round : 0;
     return (x > y) - (x < y);
 }
 
@@ -74,11 +74,11 @@ struct gb_rounds gb_series_rounds(const struct gb_series *series, const struct g
                 mean += (row->throughput - mean) / ++count;
                 errors += fmin(fmax((row->ci_high - row->ci_low) / row->throughput, 0), 10) / INTERVAL_ERRORS;
             }
-        } while (++entry < end && !isnan(start->row->round) && order_rounds(start, entry) == 0);
+        } while (++entry < end && !isnan(start->round) && order_rounds(start, entry) == 0);
         if (count) {
             gb_rounds_add(&rounds, mean, errors / count);
-            rounds.runs += start->row->run_id != last_run;
-            last_run = start->row->run_id;
+            rounds.runs += start->run_id != last_run;
+            last_run = start->run_id;
         }
     }
     return rounds;

@@ -42,10 +42,10 @@ void gb_write_cards(const struct gb_view *view)
     gb_table_start(&table, "Device|Model|UUID|PCI address");
     for (size_t i = 0; i < cards.count; i++) {
         const struct gb_record *card = best_described(cards.at[i]);
-        gb_table_cell(&table, "%s", gb_device_name(view, card));
-        gb_table_cell(&table, "%s", gb_model_name(view, card));
-        gb_table_cell(&table, "%s", gb_is_cpu(card) ? "" : card->device_uuid);
-        gb_table_cell(&table, "%s", card->pci);
+        gb_table_text(&table, gb_device_name(view, card));
+        gb_table_text(&table, gb_model_name(view, card));
+        gb_table_text(&table, gb_is_cpu(card) ? "" : card->device_uuid);
+        gb_table_text(&table, card->pci);
     }
     gb_page_table(view->page, &table);
     struct gb_groups drivers =
@@ -64,9 +64,9 @@ void gb_write_settings(const struct gb_view *view)
     for (size_t i = 0; i < cards.count; i++) {
         struct gb_rows rows = cards.at[i];
         const struct gb_record *card = best_described(rows);
-        gb_table_cell(&table, "%s", gb_device_name(view, card));
-        gb_table_cell(&table, "%s", card->ecc);
-        gb_table_cell(&table, "%s", card->compute_mode);
+        gb_table_text(&table, gb_device_name(view, card));
+        gb_table_text(&table, card->ecc);
+        gb_table_text(&table, card->compute_mode);
         gb_table_number(&table, "%.0f W", card->power_limit_w);
         gb_table_number(&table, "%.0f MHz", gb_tally(rows, GB_COLUMN(sm_clock_mhz)).max);
         gb_table_number(&table, "%.0f MHz", gb_tally(rows, GB_COLUMN(memory_clock_mhz)).max);
@@ -74,7 +74,7 @@ void gb_write_settings(const struct gb_view *view)
         gb_table_number(&table, "%.0f", gb_tally(rows, GB_COLUMN(pcie_gen)).max);
         gb_table_number(&table, "%.0f", gb_tally(rows, GB_COLUMN(pcie_width)).max);
         gb_table_number(&table, "%.0f", card->numa_node);
-        gb_table_cell(&table, "%s", card->cpus);
+        gb_table_text(&table, card->cpus);
     }
     gb_page_table(view->page, &table);
     if (*view->rows.at[0]->plan)
@@ -90,10 +90,10 @@ void gb_write_models(const struct gb_view *view)
     for (size_t i = 0; i < models.count; i++) {
         struct gb_rows rows = models.at[i];
         struct gb_groups drivers = gb_group(pool, gb_where(pool, rows, has_driver), GB_BY_DRIVER);
-        gb_table_cell(&table, "%s", gb_model_name(view, rows.at[0]));
+        gb_table_text(&table, gb_model_name(view, rows.at[0]));
         gb_table_cell(&table, "%zu", gb_group(pool, rows, GB_BY_CARD).count);
         gb_table_cell(&table, "%zu", gb_group(pool, rows, GB_BY_HOST).count);
-        gb_table_cell(&table, "%s", gb_list_names(view, drivers, software_name));
+        gb_table_text(&table, gb_list_names(view, drivers, software_name));
     }
     gb_page_table(view->page, &table);
     write_cpu_caveat(view);

@@ -17,13 +17,13 @@ static void add_spread(const struct gb_view *view, struct gb_table *table, struc
     if (spread.cards.count < 2)
         return;
     struct gb_scale scale = gb_scale_for(view, rows);
-    gb_table_cell(table, "%s", gb_case_name(view, rows.at[0]));
-    gb_table_cell(table, "%s", gb_trial_name(view, rows.at[0]));
+    gb_table_text(table, gb_case_name(view, rows.at[0]));
+    gb_table_text(table, gb_trial_name(view, rows.at[0]));
     gb_table_cell(table, "%zu", spread.cards.count);
     gb_figure_cell(table, spread.sorted[0] / scale.factor);
     gb_figure_cell(table, spread.median / scale.factor);
     gb_figure_cell(table, spread.sorted[spread.cards.count - 1] / scale.factor);
-    gb_table_cell(table, "%s", scale.unit);
+    gb_table_text(table, scale.unit);
     gb_table_number(table, "%.1f%%", 100 * spread.deviation / spread.median);
 }
 
@@ -173,14 +173,14 @@ static void write_host_table(const struct gb_view *view, struct gb_rows findings
         if (*listed == LISTED_LINES || (hosts.count > LISTED_LINES && !*failure && (double)cards >= usual))
             continue;
         ++*listed;
-        gb_table_cell(&table, "%s", hosts.at[i].at[0]->host);
+        gb_table_text(&table, hosts.at[i].at[0]->host);
         gb_table_cell(&table, "%zu", cards);
         gb_table_cell(&table, *failure ? "FAIL" : "PASS");
         gb_table_tone(&table, *failure ? GB_TONE_BAD : GB_TONE_GOOD);
         if (!*failure && (double)cards < usual)
             gb_table_cell(&table, "most hosts have %.0f cards", usual);
         else
-            gb_table_cell(&table, "%s", failure);
+            gb_table_text(&table, failure);
     }
     gb_page_heading(view->page, "Hosts: %zu pass, %zu fail", hosts.count - failed, failed);
     gb_page_table(view->page, &table);

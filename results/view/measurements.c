@@ -17,7 +17,7 @@ static void add_metric(struct gb_table *table, struct gb_rows sums)
 {
     double metric = gb_tally(sums, GB_COLUMN(metric)).mean;
     if (isnan(metric))
-        gb_table_cell(table, "%s", "");
+        gb_table_text(table, "");
     else
         gb_table_cell(table, "%s %s", gb_show_number(metric).text, sums.at[0]->metric_unit);
 }
@@ -28,7 +28,7 @@ static void add_figures(const struct gb_view *view, struct gb_table *table, stru
     struct gb_rows sums = gb_references(view, gb_sums(view, line));
     struct gb_estimate speed = gb_throughput(view, gb_sums(view, line));
     gb_figure_cell(table, speed.value / scale.factor);
-    gb_table_cell(table, "%s", sums.count ? scale.unit : "");
+    gb_table_text(table, sums.count ? scale.unit : "");
     gb_table_number(table, "%.1f%%", 100 * speed.margin);
     gb_table_number(table, "%.0f%%", gb_tally(sums, GB_COLUMN(pct_of_limit)).mean);
     gb_duration_cell(table,
@@ -45,9 +45,9 @@ static void add_case(const struct gb_view *view, struct gb_table *table, struct 
     struct gb_scale scale = gb_scale_for(view, rows);
     for (size_t i = 0; i < lines.count; i++) {
         const struct gb_record *row = lines.at[i].at[0];
-        gb_table_cell(table, "%s", i == 0 ? gb_case_name(view, row) : "");
-        gb_table_cell(table, "%s", gb_device_name(view, row));
-        gb_table_cell(table, "%s", name_trials ? gb_trial_name(view, row) : "");
+        gb_table_text(table, i == 0 ? gb_case_name(view, row) : "");
+        gb_table_text(table, gb_device_name(view, row));
+        gb_table_text(table, name_trials ? gb_trial_name(view, row) : "");
         add_figures(view, table, lines.at[i], scale);
     }
 }

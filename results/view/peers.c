@@ -57,7 +57,7 @@ static void write_matrix(const struct gb_view *view, struct gb_rows rows)
         gb_table_column(
             &table, gb_pool_text(view->pool, "%s%s ", k == 0 ? "to " : "", peers.at[k].at[0]->peer), true);
     for (size_t i = 0; i < sources.count; i++) {
-        gb_table_cell(&table, "%s", gb_device_name(view, sources.at[i].at[0]));
+        gb_table_text(&table, gb_device_name(view, sources.at[i].at[0]));
         for (size_t k = 0; k < peers.count; k++)
             add_pair(view, &table,
                      gb_having(view->pool, sources.at[i], GB_COLUMN(peer), peers.at[k].at[0]->peer));

@@ -63,11 +63,11 @@ static void add_placement(const struct gb_view *view, struct gb_table *table, st
     if (isnan(near.value) || isnan(far.value))
         return;
     struct gb_scale scale = gb_scale_for(view, rows);
-    gb_table_cell(table, "%s", gb_case_name(view, rows.at[0]));
-    gb_table_cell(table, "%s", gb_device_name(view, rows.at[0]));
+    gb_table_text(table, gb_case_name(view, rows.at[0]));
+    gb_table_text(table, gb_device_name(view, rows.at[0]));
     gb_figure_cell(table, near.value / scale.factor);
     gb_figure_cell(table, far.value / scale.factor);
-    gb_table_cell(table, "%s", scale.unit);
+    gb_table_text(table, scale.unit);
     if (gb_exceeds(near, far) || gb_exceeds(far, near)) {
         gb_table_cell(table, "%.1f%% %s", 100 * fabs(far.value / near.value - 1),
                       far.value < near.value ? "slower" : "faster");
@@ -114,7 +114,7 @@ static void write_scaling(const struct gb_view *view, struct gb_rows rows)
             efficiency += gb_pair_number(totals.at[k]->details, "efficiency") / (double)totals.count;
         gb_table_number(&table, "%.0f", steps.at[i].at[0]->devices);
         gb_figure_cell(&table, speed.value / scale.factor);
-        gb_table_cell(&table, "%s", totals.count ? scale.unit : "");
+        gb_table_text(&table, totals.count ? scale.unit : "");
         gb_table_number(&table, "%.1f%%", 100 * speed.margin);
         gb_table_number(&table, "%.2fx", gb_tally(totals, GB_COLUMN(vs_solo)).mean);
         gb_table_number(&table, "%.0f%%", totals.count ? 100 * efficiency : NAN);

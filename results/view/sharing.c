@@ -42,7 +42,7 @@ static void add_energy(struct gb_table *table, double energy_j)
     for (; value >= 1000 && unit + 1 < GB_COUNT_OF(units); unit++)
         value /= 1000;
     if (isnan(value))
-        gb_table_cell(table, "%s", "");
+        gb_table_text(table, "");
     else
         gb_table_cell(table, "%s %s", gb_show_number(value).text, units[unit]);
 }
@@ -53,7 +53,7 @@ static void add_line(const struct gb_view *view, struct gb_table *table, const s
     struct gb_rows ok = gb_where(view->pool, point->rows, gb_is_ok);
     struct gb_rows tenants = gb_where(view->pool, ok, gb_is_tenant);
     bool shared = point->jobs > 1;
-    gb_table_cell(table, "%s", gb_trial_name(view, point->rows.at[0]));
+    gb_table_text(table, gb_trial_name(view, point->rows.at[0]));
     gb_table_number(table, "%.2fx", point->jobs / point->gain.value);
     gb_table_number(table, "%.2fx", point->gain.value);
     gb_table_tone(table, gb_gains(point->gain) ? GB_TONE_GOOD : GB_TONE_PLAIN);

@@ -10,12 +10,12 @@ static void add_case(const struct gb_view *view, struct gb_table *table, struct 
     for (size_t i = 0; i < cards.count; i++) {
         struct gb_rows card = cards.at[i], measured = gb_where(view->pool, card, gb_is_measured);
         struct gb_trend trend = gb_soak_trend(view, measured);
-        gb_table_cell(table, "%s", i == 0 ? gb_case_name(view, card.at[0]) : "");
-        gb_table_cell(table, "%s", gb_device_name(view, card.at[0]));
+        gb_table_text(table, i == 0 ? gb_case_name(view, card.at[0]) : "");
+        gb_table_text(table, gb_device_name(view, card.at[0]));
         gb_figure_cell(table, trend.first / scale.factor);
         gb_figure_cell(table, trend.last / scale.factor);
         gb_figure_cell(table, gb_tally(measured, GB_COLUMN(throughput)).min / scale.factor);
-        gb_table_cell(table, "%s", measured.count ? scale.unit : "");
+        gb_table_text(table, measured.count ? scale.unit : "");
         gb_table_number(table, "%.0f MHz", gb_tally(card, GB_COLUMN(sm_clock_mhz)).mean);
         gb_table_number(table, "%.0f W", gb_tally(card, GB_COLUMN(power_w)).mean);
         gb_table_number(table, "%.0f C", gb_tally(card, GB_COLUMN(temperature_c)).max);

@@ -210,16 +210,16 @@ struct gb_scale gb_scale_for(const struct gb_view *view, struct gb_rows rows)
 
 void gb_figure_cell(struct gb_table *table, double value)
 {
-    gb_table_cell(table, "%s", isnan(value) ? "" : gb_show_number(value).text);
+    gb_table_text(table, isnan(value) ? "" : gb_show_number(value).text);
 }
 
 void gb_duration_cell(struct gb_table *table, double duration_s)
 {
-    gb_table_cell(table, "%s", isnan(duration_s) ? "" : gb_show_duration(duration_s).text);
+    gb_table_text(table, isnan(duration_s) ? "" : gb_show_duration(duration_s).text);
 }
 
 void gb_status_cell(struct gb_table *table, const struct gb_record *row)
 {
-    gb_table_cell(table, "%s", gb_is_ok(row) ? "" : row->status);
+    gb_table_text(table, gb_is_ok(row) ? "" : row->status);
     gb_table_tone(table, gb_is_fault(row) ? GB_TONE_BAD : GB_TONE_WARNING);
 }

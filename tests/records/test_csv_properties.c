@@ -1,10 +1,12 @@
 /* Seeded properties of the records files. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/random.h"
 #include "common/text.h"
+#include "results/csv_cell.h"
 #include "results/csv_layout.h"
 #include "tests/support/program.h"
 
@@ -166,12 +168,33 @@ static void damage_gives_rows_or_a_one_line_message(void **state)
     assert_in_range(refused, 1, files - 1);
 }
 
+static void numbers_are_read_exactly_as_strtod_reads_them(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 50000; i++) {
+        char cell[64];
+        double drawn = ldexp((double)below(1ULL << 53), (int)below(130) - 140), value;
+        snprintf(cell, sizeof cell, "%.*g", 1 + (int)below(17), drawn);
+        double wanted = strtod(cell, NULL);
+        char *point = strchr(cell, '.'), mark = below(2) ? '.' : ',';
+        if (point)
+            *point = mark;
+        assert_int_equal(gb_cell_number(cell, mark, &value), GB_NUMBER_READ);
+        assert_true(value == wanted);
+    }
+    static const char *const invalid[] = {"e-07", ".e-07", "1e", "1e-", "1e-0x", "1e-07x"};
+    double value;
+    for (size_t i = 0; i < GB_COUNT_OF(invalid); i++)
+        assert_int_equal(gb_cell_number(invalid[i], '.', &value), GB_NUMBER_INVALID);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_come_back_from_any_layout),
         cmocka_unit_test(a_cut_anywhere_in_the_last_row_costs_at_most_that_row),
         cmocka_unit_test(damage_gives_rows_or_a_one_line_message),
+        cmocka_unit_test(numbers_are_read_exactly_as_strtod_reads_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -79,7 +79,10 @@ void gb_table_cell(struct gb_table *table, const char *format, ...)
 
 void gb_table_number(struct gb_table *table, const char *format, double value)
 {
-    gb_table_cell(table, isnan(value) ? "" : format, value);
+    if (isnan(value))
+        gb_table_text(table, "");
+    else
+        gb_table_cell(table, format, value);
 }
 
 void gb_table_tone(struct gb_table *table, enum gb_tone tone)

@@ -6,9 +6,7 @@
 #include "common/random.h"
 
 enum {
-    MOST_CELLS = 32,
-    FETCH_AHEAD = 8, /* rows */
-    CACHE_LINE_BYTES = 64,
+    MOST_CELLS = 32
 };
 
 /* The cells of a row that a key covers. Equal texts of one gb_records have equal addresses, so none is read.
@@ -57,13 +55,6 @@ static void read_cells(const struct gb_record *row, unsigned key, struct cells *
     COVER(GB_BY_DRIVER, (uintptr_t)row->cuda);
 }
 
-/* A fleet's rows far exceed the cache, and waiting for them is most of the time of grouping. */
-static void prefetch_cells(const struct gb_record *row)
-{
-    for (size_t at = 0; at <= GB_COLUMN(status); at += CACHE_LINE_BYTES)
-        __builtin_prefetch((const char *)row + at);
-}
-
 static bool has_cells(const struct gb_record *row, unsigned key, const struct cells *wanted)
 {
     struct cells own;
@@ -104,14 +95,16 @@ struct gb_slot {
     size_t group;
 };
 
-/* The slot of the group with these cells, or the free one that it would take. */
-static struct gb_slot *find_slot(const struct gb_index *index, const struct cells *cells)
+/* The slot of the row's group, or the free one that it would take. */
+static struct gb_slot *find_slot(const struct gb_index *index, const struct gb_record *row)
 {
+    struct cells cells;
+    read_cells(row, index->key, &cells);
     uint64_t hash = 0;
-    for (size_t i = 0; i < cells->count; i++)
-        hash = gb_mix(hash + cells->words[i]);
+    for (size_t i = 0; i < cells.count; i++)
+        hash = gb_mix(hash + cells.words[i]);
     size_t at = hash % index->slot_count;
-    while (index->slots[at].first && !has_cells(index->slots[at].first, index->key, cells))
+    while (index->slots[at].first && !has_cells(index->slots[at].first, index->key, &cells))
         at = (at + 1) % index->slot_count;
     return &index->slots[at];
 }
@@ -125,12 +118,8 @@ struct gb_index gb_index(struct gb_pool *pool, struct gb_rows rows, unsigned key
     const struct gb_record **room = gb_room_for(pool, rows.count).at;
     if (!index.slots || !groups || !group_of || !room)
         return (struct gb_index){0};
-    struct cells cells;
     for (size_t i = 0; i < rows.count; i++) {
-        if (i + FETCH_AHEAD < rows.count)
-            prefetch_cells(rows.at[i + FETCH_AHEAD]);
-        read_cells(rows.at[i], key, &cells);
-        struct gb_slot *slot = find_slot(&index, &cells);
+        struct gb_slot *slot = find_slot(&index, rows.at[i]);
         if (!slot->first)
             *slot = (struct gb_slot){rows.at[i], index.groups.count++};
         group_of[i] = slot->group;
@@ -146,9 +135,7 @@ struct gb_index gb_index(struct gb_pool *pool, struct gb_rows rows, unsigned key
 
 struct gb_rows gb_lookup(const struct gb_index *index, const struct gb_record *like)
 {
-    struct cells cells;
-    read_cells(like, index->key, &cells);
-    const struct gb_slot *slot = index->slots ? find_slot(index, &cells) : NULL;
+    const struct gb_slot *slot = index->slots ? find_slot(index, like) : NULL;
     return slot && slot->first ? index->groups.at[slot->group] : (struct gb_rows){0};
 }
 

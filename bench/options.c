@@ -167,7 +167,7 @@ static int read_words(int argc, char **argv, unsigned use, struct gb_config *con
     for (;;) {
         const char *word = argv[optind ? optind : 1];
         int found = getopt_long(argc, argv, letters, names, NULL);
-        if (found == -1)
+        if (found == -1 || !word)
             return optind;
         if (found == OPERAND) {
             argv[1 + config->file_count++] = optarg;

@@ -14,7 +14,6 @@ enum {
 
 /* Unknown text is "", and an unknown figure NaN. */
 struct gb_device {
-    bool is_cpu;
     int index;      /* CUDA's number under the user's environment, or a CPU device's */
     char label[16]; /* "gpu0", "cpu1" */
     char name[128]; /* the model; a CPU device's begins with "CPU" */
@@ -24,9 +23,9 @@ struct gb_device {
     char compute_mode[16]; /* "default", "exclusive", "prohibited" */
     double total_bytes, free_bytes;
     double power_limit_w;
-    bool usable;
-    struct gb_error refusal; /* why not, with the remedy */
+    struct gb_error refusal; /* why it is not usable, with the remedy */
 
+    bool is_cpu, usable;
     bool has_code;    /* this binary can run on it */
     bool is_instance; /* a MIG instance */
     bool is_default;  /* what a CUDA program that chooses no device would get */

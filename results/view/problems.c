@@ -1,5 +1,6 @@
 /* What went wrong, or deserves a warning. Each thing is said once, with where it happened. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -199,6 +200,13 @@ static const char *rank_name(const struct gb_view *view, const struct gb_record 
     return gb_pool_text(view->pool, "%.0f", row->rank);
 }
 
+static int by_rank(const void *a, const void *b)
+{
+    double first = ((const struct gb_rows *)a)->at[0]->rank,
+           second = ((const struct gb_rows *)b)->at[0]->rank;
+    return (first > second) - (first < second);
+}
+
 void gb_write_shared_cards(const struct gb_view *view)
 {
     struct gb_groups cards =
@@ -208,6 +216,7 @@ void gb_write_shared_cards(const struct gb_view *view)
         struct gb_groups ranks = gb_group(view->pool, cards.at[i], GB_BY_RANK);
         if (ranks.count < 2 || !overlap(ranks.at[0], ranks.at[1]) || ++shared > LISTED_PROBLEMS)
             continue;
+        qsort(ranks.at, ranks.count, sizeof *ranks.at, by_rank);
         const struct gb_record *card = cards.at[i].at[0];
         gb_page_say(view->page, GB_TONE_WARNING, "Warning:",
                     "ranks %s shared one card, %s on %s, so their figures are not those of a card alone",

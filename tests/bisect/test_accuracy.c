@@ -73,7 +73,7 @@ static void hold_rows_against_lapack(const struct gb_matrix_row *rows, int n)
     FILE *stream = fdopen(mkstemp(path), "w");
     assert_non_null(stream);
     for (int i = 0; i < n; i++)
-        fprintf(stream, "%.17g %.17g\n", rows[i].diagonal, rows[i].off);
+        fprintf(stream, "%.17g %.17g\n", rows[i].diagonal, i + 1 < n ? rows[i].off : 0);
     assert_int_equal(fclose(stream), 0);
     hold_against_lapack("type=fp32 tol=0", (struct rig_options){.input = path});
     hold_against_lapack("type=fp64 tol=0", (struct rig_options){.input = path});

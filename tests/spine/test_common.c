@@ -7,6 +7,7 @@
 
 static void numbers_are_read_as_people_type_them(void **state)
 {
+    (void)state;
     static const struct {
         bool (*parse)(const char *, double *);
         const char *text;
@@ -30,6 +31,7 @@ static void numbers_are_read_as_people_type_them(void **state)
 
 static void figures_have_three_digits(void **state)
 {
+    (void)state;
     assert_string_equal(gb_show_number(43).text, "43.0");
     assert_string_equal(gb_show_number(99.96).text, "100");
     assert_string_equal(gb_show_number(3079.4).text, "3079");
@@ -39,6 +41,7 @@ static void figures_have_three_digits(void **state)
 
 static void pairs_match_whole_keys(void **state)
 {
+    (void)state;
     assert_int_equal(gb_pair_number("tn=1 n_max=2  n=3", "n"), 3);
     assert_true(isnan(gb_pair_number("n=x", "n")));
     assert_true(isnan(gb_pair_number("nn=1", "n")));
@@ -46,6 +49,7 @@ static void pairs_match_whole_keys(void **state)
 
 static void a_digest_notices_any_bit_and_any_swap(void **state)
 {
+    (void)state;
     uint64_t words[4] = {gb_random_bits(1, 0), gb_random_bits(1, 1), 0, 0};
     const size_t bytes = 29;
     uint64_t digest = gb_digest(words, bytes, 0);

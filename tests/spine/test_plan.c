@@ -51,6 +51,7 @@ static const char *params_of(int index)
 
 static void each_runs_alone_and_then_all_together(void **state)
 {
+    (void)state;
     assert_string_equal(steps_of("--kernel bisect", 2, 80e9),
                         "solo bisect on gpu0\nsolo bisect on gpu1\ntogether bisect on 2 devices");
     assert_string_equal(
@@ -64,6 +65,7 @@ static void each_runs_alone_and_then_all_together(void **state)
 
 static void lists_multiply_and_repeats_collapse(void **state)
 {
+    (void)state;
     steps_of("--kernel bisect,BISECT --set n=1k,1000,2Ki --set bisect.TYPE=fp32,FP64", 1, 80e9);
     assert_int_equal(plan.cases.count, 4);
     assert_string_equal(params_of(3), "n=2048 type=fp64 tol=1e-05 matrix=random");
@@ -74,12 +76,14 @@ static void lists_multiply_and_repeats_collapse(void **state)
 
 static void every_pair_interferes_once(void **state)
 {
+    (void)state;
     steps_of("--kernel all --against all --sharing mps", 1, 80e9);
     assert_int_equal(plan.count, 5 + 15 + 5);
 }
 
 static void peer_copies_take_every_ordered_pair_both_ways(void **state)
 {
+    (void)state;
     steps_of("--kernel bandwidth --set op=p2p", 3, 80e9);
     assert_int_equal(plan.count, 2 * 6);
     assert_contains(params_of(1), "op=p2p_bidir");
@@ -87,6 +91,7 @@ static void peer_copies_take_every_ordered_pair_both_ways(void **state)
 
 static void only_default_sizes_shrink_and_the_plan_pins_them(void **state)
 {
+    (void)state;
     steps_of("--kernel bandwidth", 2, 1e9);
     assert_contains(params_of(3), "op=d2h memory=pinned bytes=268435456");
     char pinned[GB_PLAN_SIZE];
@@ -103,6 +108,7 @@ static void only_default_sizes_shrink_and_the_plan_pins_them(void **state)
 
 static void a_soak_covers_most_of_memory(void **state)
 {
+    (void)state;
     steps_of("--soak 1h", 1, 80e9);
     const struct gb_case *spec = gb_plan_case(&plan, 0);
     assert_in_range(spec->kernel->footprint(spec).device_bytes, 68e9, 76e9);
@@ -111,6 +117,7 @@ static void a_soak_covers_most_of_memory(void **state)
 
 static void a_plan_reads_back_as_itself(void **state)
 {
+    (void)state;
     static const char *const plans[] = {
         "",
         "--kernel md,gemm --set n=1,2 --set md.atoms=4 --oversubscribe 4,2 --sharing all --mps-percent 50",
@@ -126,6 +133,7 @@ static void a_plan_reads_back_as_itself(void **state)
 
 static void a_plan_cannot_run_a_command_or_write_a_file(void **state)
 {
+    (void)state;
     char plans[][32] = {"-- rm x", "rm x", "--save x", "--csv x", "--workdir x"};
     for (size_t i = 0; i < GB_COUNT_OF(plans); i++) {
         struct gb_config config = {0};
@@ -137,6 +145,7 @@ static void a_plan_cannot_run_a_command_or_write_a_file(void **state)
 
 static void an_absent_key_means_its_first_default(void **state)
 {
+    (void)state;
     char text[GB_PARAMS_SIZE];
     gb_case_canonical("bisect", "tol=0.000001 N=4Ki", text, sizeof text);
     assert_string_equal(text, "n=4096 type=fp32 tol=1e-06 matrix=random");

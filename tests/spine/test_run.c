@@ -20,6 +20,7 @@ static void assert_close(double got, double want)
 
 static void fixed_work_is_counted_exactly(void **state)
 {
+    (void)state;
     assert_exit(shell("gpubench %s %s --label 'a, \"b\"' --seed 7", quick_options(), small), 0);
     const struct gb_records *records = recorded("r.csv");
     assert_int_equal(records->count, 1);
@@ -36,6 +37,7 @@ static void fixed_work_is_counted_exactly(void **state)
 
 static void a_sweep_has_a_solo_at_each_end(void **state)
 {
+    (void)state;
     struct shell_result result =
         shell("gpubench --devices %s %s --oversubscribe 2 --sharing threads,processes "
               "--warmup 50ms --duration 400ms --csv r.csv",
@@ -63,6 +65,7 @@ static void a_sweep_has_a_solo_at_each_end(void **state)
 
 static void interference_names_the_neighbour(void **state)
 {
+    (void)state;
     assert_exit(shell("gpubench %s %s --against bandwidth --set bytes=1MiB --sharing threads",
                       quick_options(), small),
                 0);
@@ -78,6 +81,7 @@ static void interference_names_the_neighbour(void **state)
 
 static void a_soak_has_a_row_for_each_interval(void **state)
 {
+    (void)state;
     struct shell_result result = shell("gpubench --devices %s %s --soak 500ms --warmup 0 --csv r.csv",
                                        rig_on_gpu ? "0" : "cpu:1", small);
     assert_in_range(result.status, 0, 1); /* a loaded host may rightly be found to lose speed */
@@ -89,6 +93,7 @@ static void a_soak_has_a_row_for_each_interval(void **state)
 
 static void a_matrix_goes_in_and_its_eigenvalues_come_out(void **state)
 {
+    (void)state;
     scratch_write("m.txt", "2 1\n2\n");
     assert_exit(shell("gpubench %s --kernel bisect --input m.txt --save e.txt", quick_options()), 0);
     const struct gb_record *row = recorded("r.csv")->rows;
@@ -99,6 +104,7 @@ static void a_matrix_goes_in_and_its_eigenvalues_come_out(void **state)
 
 static void every_run_is_recorded(void **state)
 {
+    (void)state;
     struct shell_result result =
         shell("mkdir plain && cd plain && gpubench --devices cpu:1 %s --iterations 1 --warmup 0", small);
     assert_exit(result, 0);
@@ -114,6 +120,7 @@ static void every_run_is_recorded(void **state)
 
 static void standard_output_holds_only_the_records(void **state)
 {
+    (void)state;
     struct shell_result result = shell("gpubench %s %s --csv -", quick_options(), small);
     assert_exit(result, 0);
     assert_memory_equal(result.out, "format,run_id,", 14);
@@ -125,6 +132,7 @@ static void standard_output_holds_only_the_records(void **state)
 
 static void a_full_disk_is_an_error(void **state)
 {
+    (void)state;
     static const char *const outputs[] = {"--csv /dev/full", "--json /dev/full", "--save /dev/full",
                                           ">/dev/full"};
     for (int i = 0; i < 4; i++) {
@@ -151,6 +159,7 @@ static struct shell_result signal_in_a_shared_trial(const char *signal)
 
 static void signals_keep_finished_rows_and_leave_no_process(void **state)
 {
+    (void)state;
     static const struct {
         const char *name;
         int status;
@@ -167,6 +176,7 @@ static void signals_keep_finished_rows_and_leave_no_process(void **state)
 
 static void a_closed_pipe_costs_no_file(void **state)
 {
+    (void)state;
     assert_exit(shell("exec 4> >(:); wait $!; gpubench %s %s --json r.json >&4", quick_options(), small), 2);
     assert_string_equal(recorded("r.csv")->rows->status, "ok");
     assert_contains(shell("cat r.json").out, "eigenvalues/s");
@@ -174,6 +184,7 @@ static void a_closed_pipe_costs_no_file(void **state)
 
 static void a_suspended_job_has_not_hung(void **state)
 {
+    (void)state;
     struct shell_result result =
         shell("gpubench --devices cpu:1 %s --warmup 0 --soak 4s --timeout 2s --csv r.csv & run=$!\n"
               "until grep -qs ,soak, r.csv; do sleep 0.01; kill -0 $run || exit; done; sleep 0.1\n"
@@ -187,6 +198,7 @@ static void a_suspended_job_has_not_hung(void **state)
 
 static void what_is_not_named_is_skipped(void **state)
 {
+    (void)state;
     const char *command = "gpubench --devices cpu:1 --warmup 0 --iterations 1 --csv r.csv --oversubscribe 2";
     assert_exit(shell("%s %s --sharing all", command, small), 0);
     assert_string_equal(recorded("r.csv")->rows[7].status, "skipped");

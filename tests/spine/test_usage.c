@@ -7,6 +7,7 @@
 
 static void bad_input_is_refused_in_one_line(void **state)
 {
+    (void)state;
     static const char *const refusals[][2] = {
         {"--bogus", "unknown option '--bogus'; choose --devices"},
         {"--kern bisect", "unknown option '--kern'"},
@@ -61,6 +62,7 @@ static void bad_input_is_refused_in_one_line(void **state)
 
 static void every_option_is_in_the_manual_and_the_help(void **state)
 {
+    (void)state;
     for (const struct gb_option *option = gb_options; option->name; option++)
         if (option->uses & GB_FOR_RUN)
             assert_contains(shell("gpubench --help").out, option->help);
@@ -73,6 +75,7 @@ static void every_option_is_in_the_manual_and_the_help(void **state)
 
 static void bash_completes_options_and_values(void **state)
 {
+    (void)state;
     const char *setup =
         "source <(gpubench --internal-role completion); COMP_CWORD=2; COMP_WORDS=(gpubench run)";
     assert_string_equal(shell("%s; _gpubench gpubench --overs run; echo ${COMPREPLY[*]}", setup).out,
@@ -83,6 +86,7 @@ static void bash_completes_options_and_values(void **state)
 
 static void a_dry_run_lists_trials_and_writes_nothing(void **state)
 {
+    (void)state;
     struct shell_result result =
         shell("gpubench --devices cpu:1 --kernel Stencil --oversubscribe 2,4 --dry-run");
     assert_exit(result, 0);

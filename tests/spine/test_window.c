@@ -23,12 +23,14 @@ static void work(struct gb_timeline *line, double to_s, double each_s, double dr
 
 static int start_afresh(void **state)
 {
+    (void)state;
     memset(lines, 0, sizeof lines);
     return 0;
 }
 
 static void work_is_interpolated_at_both_edges(void **state)
 {
+    (void)state;
     work(lines, 10, 0.4, 0);
     struct gb_outcome outcome = gb_outcome_blank();
     gb_window_measure(lines, 1.1, 6.1, 3, &outcome);
@@ -45,6 +47,7 @@ static void work_is_interpolated_at_both_edges(void **state)
 
 static void a_window_spans_ten_iterations_of_the_slowest(void **state)
 {
+    (void)state;
     work(&lines[0], 20, 0.001, 0);
     work(&lines[1], 9, 1, 0);
     assert_true(isinf(gb_window_close_s(lines, 2, 0, until_narrow)));
@@ -56,6 +59,7 @@ static void a_window_spans_ten_iterations_of_the_slowest(void **state)
 
 static void noise_keeps_a_window_open_until_the_limit(void **state)
 {
+    (void)state;
     work(&lines[0], 1, 0.001, 0);
     assert_true(isfinite(gb_window_close_s(lines, 1, 0, until_narrow)));
     work(&lines[0], 2, 0.002, 0);
@@ -66,6 +70,7 @@ static void noise_keeps_a_window_open_until_the_limit(void **state)
 
 static void a_trend_is_not_settled(void **state)
 {
+    (void)state;
     work(&lines[0], 1, 0.001, 0);
     work(&lines[1], 1, 0.001, 0.05);
     assert_true(gb_window_is_settled(lines, 1, 0));
@@ -77,6 +82,7 @@ static void a_trend_is_not_settled(void **state)
 
 static void the_interval_covers_the_truth_95_times_in_100(void **state)
 {
+    (void)state;
     int covered = 0;
     for (uint64_t seed = 0; seed < 1000; seed++) {
         lines->count = 0;
@@ -94,6 +100,7 @@ static void the_interval_covers_the_truth_95_times_in_100(void **state)
 
 static void a_long_timeline_keeps_its_totals_and_its_shape(void **state)
 {
+    (void)state;
     work(lines, 1000, 0.001, 0);
     work(lines, 2000, 0.004, 0);
     assert_near(gb_timeline_work(lines, 0, 3000), 1250000, 2);
@@ -105,6 +112,7 @@ static void a_long_timeline_keeps_its_totals_and_its_shape(void **state)
 
 static void quantiles_are_right_to_a_part_in_a_thousand(void **state)
 {
+    (void)state;
     static struct gb_histogram times;
     assert_true(isnan(gb_histogram_quantile_s(&times, 0.5)));
     for (int i = 1; i <= 1000; i++)

@@ -25,21 +25,25 @@ static void expect_wrong(const char *how, bool by_digest)
 
 static void one_corrupt_value(void **state)
 {
+    (void)state;
     expect_wrong("corrupt", false);
 }
 
 static void one_nan(void **state)
 {
+    (void)state;
     expect_wrong("nan", false);
 }
 
 static void one_low_bit_after_the_check(void **state)
 {
+    (void)state;
     expect_wrong("late", true);
 }
 
 static void undamaged(void **state)
 {
+    (void)state;
     for (size_t i = 0; i < GB_COUNT_OF(cases); i++) {
         assert_exit(shell("gpubench %s --kernel %s", quick_options(), cases[i]), 0);
         assert_string_equal(recorded("r.csv")->rows[0].status, "ok");
@@ -48,6 +52,7 @@ static void undamaged(void **state)
 
 static void a_wrong_answer_does_not_replace_a_saved_one(void **state)
 {
+    (void)state;
     scratch_write("answer.txt", "precious\n");
     assert_exit(shell("SABOTAGE=late gpubench-saboteur %s --kernel bisect --set n=50 --save answer.txt",
                       quick_options()),
@@ -58,6 +63,7 @@ static void a_wrong_answer_does_not_replace_a_saved_one(void **state)
 /* The second device must not be released as a bystander, run again, and pass. */
 static void two_devices_that_slip_once_are_both_caught(void **state)
 {
+    (void)state;
     if (shell("gpubench --devices cpu:2 --dry-run").status != 0)
         skip();
     assert_exit(shell("SABOTAGE=once gpubench-saboteur --devices cpu:2 --kernel bisect --set n=200 --soak "

@@ -2,6 +2,7 @@
 
 #include <search.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 struct range {
@@ -33,8 +34,10 @@ void owners_add(struct owners *owners, const void *start, size_t bytes, int devi
     *range = (struct range){(uintptr_t)start, bytes ? bytes : 1, device, pthread_self()};
     pthread_mutex_lock(&owners->mutex);
     struct range **node = tsearch(range, &owners->ranges, compare);
-    if (!node || *node != range)
+    if (!node || *node != range) {
+        fprintf(stderr, "owners: %p already has an owner\n", start);
         abort();
+    }
     pthread_mutex_unlock(&owners->mutex);
 }
 

@@ -233,17 +233,28 @@ void *__wrap_dlsym(void *library, const char *name);
 /* cuBLAS is loaded at run time, so its functions are wrapped as they are looked up. */
 static void *_Atomic real_create, *_Atomic real_destroy, *_Atomic real_multiply;
 
+/* A tenant has one handle. On one real card two may be equal, so each is remembered by its thread. */
+static _Thread_local cublasLtHandle_t own_handle;
+static _Thread_local int handle_device = -1;
+
+static void require_own_handle(const char *call, cublasLtHandle_t handle)
+{
+    if (current < 0 || handle != own_handle || handle_device != current)
+        breach(call, "a handle that was not made on that device");
+}
+
 static cublasStatus_t create(cublasLtHandle_t *handle)
 {
     cublasStatus_t status = ((__typeof__(&cublasLtCreate))real_create)(handle);
-    if (status == CUBLAS_STATUS_SUCCESS)
-        adopt("cublasLtCreate", cudaSuccess, *handle, 1);
+    own_handle = status == CUBLAS_STATUS_SUCCESS ? *handle : NULL;
+    handle_device = current;
     return status;
 }
 
 static cublasStatus_t destroy(cublasLtHandle_t handle)
 {
-    disown("cublasLtDestroy", handle);
+    require_own_handle("cublasLtDestroy", handle);
+    own_handle = NULL;
     return ((__typeof__(&cublasLtDestroy))real_destroy)(handle);
 }
 
@@ -254,7 +265,8 @@ static cublasStatus_t multiply(cublasLtHandle_t handle, cublasLtMatmulDesc_t ope
                                const cublasLtMatmulAlgo_t *algorithm, void *workspace, size_t workspace_bytes,
                                cudaStream_t stream)
 {
-    const void *used[] = {handle, stream, a, b, d, workspace};
+    require_own_handle("cublasLtMatmul", handle);
+    const void *used[] = {stream, a, b, d, workspace};
     for (size_t i = 0; i < sizeof used / sizeof used[0]; i++)
         require_own("cublasLtMatmul", used[i]);
     return ((__typeof__(&cublasLtMatmul))real_multiply)(handle, operation, alpha, a, a_layout, b, b_layout,

@@ -14,6 +14,11 @@ enum {
 /* Idle workers only have their contexts to destroy. */
 static const double idle_grace_s = 10;
 
+static bool has_worker_each(enum gb_sharing sharing)
+{
+    return sharing == GB_SHARING_PROCESSES || sharing == GB_SHARING_MPS;
+}
+
 static void reap_workers(struct gb_pool *pool, double grace_s)
 {
     for (int i = 0; i < pool->count; i++)
@@ -45,7 +50,7 @@ static int spawn_worker(const struct gb_pool *pool, struct gb_worker *worker, st
         snprintf(visible, sizeof visible, "CUDA_VISIBLE_DEVICES=%s", worker->device->uuid);
         settings[count++] = visible;
         for (const char *const *setting = gb_mps_settings(pool->mps); *setting; setting++)
-            if (pool->sharing != GB_SHARING_THREADS)
+            if (has_worker_each(pool->sharing))
                 settings[count++] = *setting;
     }
     return gb_child_spawn(&worker->child, "worker", settings, err);
@@ -65,7 +70,7 @@ static void take_over(struct gb_pool *pool, struct gb_worker *wanted)
 
 static int staff(struct gb_pool *pool, const struct gb_trial *trial, struct gb_error *err)
 {
-    bool one_each = pool->sharing != GB_SHARING_THREADS;
+    bool one_each = has_worker_each(pool->sharing);
     pool->tenants_a_worker = one_each ? 1 : trial->is_apart ? trial->tenants_a_device : trial->count;
     int count = trial->count / pool->tenants_a_worker;
     struct gb_worker *wanted = calloc((size_t)count, sizeof *wanted);
@@ -88,10 +93,9 @@ static int staff(struct gb_pool *pool, const struct gb_trial *trial, struct gb_e
 
 int gb_pool_prepare(struct gb_pool *pool, const struct gb_trial *trial, struct gb_error *err)
 {
-    bool one_each = trial->sharing == GB_SHARING_PROCESSES || trial->sharing == GB_SHARING_MPS;
-    enum gb_sharing sharing = one_each ? trial->sharing : GB_SHARING_THREADS;
+    enum gb_sharing sharing = trial->sharing;
     /* A tenant may have two streams. */
-    bool wide = !one_each && 2 * trial->tenants_a_device > HARDWARE_QUEUES;
+    bool wide = !has_worker_each(sharing) && 2 * trial->tenants_a_device > HARDWARE_QUEUES;
     if (sharing != pool->sharing || wide != pool->wide)
         gb_pool_clear(pool, idle_grace_s);
     pool->sharing = sharing;

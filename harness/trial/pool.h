@@ -1,7 +1,8 @@
 /*
- * The workers of a run. One is reused while it suits the next trial, and is reaped before another kind
- * starts: MPS attachment is fixed when a process starts, and a lingering context would hold an exclusive
- * card.
+ * The workers of a run. One is reused while the sharing mode stays the same, and is reaped before another
+ * kind starts: MPS attachment is fixed when a process starts, a lingering context would hold an exclusive
+ * card, and short launches are slower in a process that has hosted a shared trial, which would bias the
+ * closing solo.
  */
 #ifndef GB_HARNESS_TRIAL_POOL_H
 #define GB_HARNESS_TRIAL_POOL_H
@@ -23,9 +24,9 @@ struct gb_pool {
 
     struct gb_worker *workers;
     int count;
-    enum gb_sharing sharing; /* threads, processes or mps */
-    int tenants_a_worker;    /* in the latest trial */
-    bool wide;               /* the workers have a hardware queue for each of many streams */
+    enum gb_sharing sharing;
+    int tenants_a_worker; /* in the latest trial */
+    bool wide;            /* the workers have a hardware queue for each of many streams */
     struct gb_mps *mps;
 };
 

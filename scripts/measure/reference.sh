@@ -23,9 +23,15 @@ part_kernels() {
     record kernels --kernel bisect --set tol=1e-6 --set n=2048,16384
     record kernels --kernel bisect --set tol=0 --set type=fp64 --set n=16384
     record kernels --kernel bandwidth --set op=triad,copy,dot --set bytes=2GiB
+    record kernels --kernel bandwidth --set op=h2d,d2h,d2d --set bytes=512MiB
     record kernels --kernel mcubes --set n=256,512,1104
     record kernels --kernel md --set atoms=32000,1048576,10485760
     record kernels --kernel md --set type=fp64
+}
+
+part_large() {
+    record large --kernel bisect --set n=262144
+    record large --kernel mcubes --set dims=2048x2048x1024
 }
 
 part_bare() {
@@ -75,7 +81,7 @@ part_soak() {
 }
 
 mkdir -p "$folder"
-(($#)) || set -- kernels bare sharing interference outside soak
+(($#)) || set -- kernels large bare sharing interference outside soak
 for part in "$@"; do
     "part_$part"
 done

@@ -29,8 +29,11 @@ static struct gb_tenant tenants[4];
 static void run_on(struct gb_command command, const struct gb_device *devices, int device_count, int count,
                    const struct gb_mps *mps)
 {
-    struct gb_trial trial = {mps ? GB_SHARING_MPS : GB_SHARING_PROCESSES, GB_AFFINITY_NEAR,
-                             count / device_count, count, tenants};
+    struct gb_trial trial = {.sharing = mps ? GB_SHARING_MPS : GB_SHARING_PROCESSES,
+                             .affinity = GB_AFFINITY_NEAR,
+                             .tenants_a_device = count / device_count,
+                             .count = count,
+                             .tenants = tenants};
     for (int i = 0; i < count; i++)
         tenants[i] = (struct gb_tenant){.device = &devices[i / trial.tenants_a_device],
                                         .number = i % trial.tenants_a_device,

@@ -36,7 +36,7 @@ static void test_each_mode_runs_as_it_is_named(void **state)
     describe_machine("card\n");
     play(0, SHARED "--sharing threads");
     assert_rows(2, "sharing=threads, status=ok");
-    assert_int_equal(count_notes("context"), 1);
+    assert_int_equal(count_notes("context"), 3); /* one for each solo trial, and one for both threads */
 
     describe_machine("card\n");
     play(0, SHARED "--sharing processes,mps --mps-percent 50");

@@ -1,10 +1,9 @@
 /* gpubench [run]: measure, then show what was found. */
-#include <string.h>
-
 #include "bench/baseline/baseline.h"
 #include "bench/commands.h"
 #include "bench/run/progress.h"
 #include "bench/run/run.h"
+#include "bench/streams.h"
 #include "common/units.h"
 #include "results/show.h"
 
@@ -49,10 +48,7 @@ static int measure_and_show(struct gb_run *run, const struct gb_config *config, 
         int status = (int)gb_exit_for(err->cause);
         run->status = status > run->status ? status : run->status;
     }
-    bool stdout_is_taken =
-        (config->csv && strcmp(config->csv, "-") == 0) || (config->json && strcmp(config->json, "-") == 0);
-    if (!config->quiet && run->records.count > 0 &&
-        gb_show(&run->records, stdout_is_taken ? stderr : stdout, err) < 0)
+    if (!config->quiet && run->records.count > 0 && gb_show(&run->records, gb_page_stream(config), err) < 0)
         return -1;
     return gb_run_finish(run, config, err);
 }

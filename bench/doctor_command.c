@@ -15,12 +15,6 @@
 /* After gemm's own warm-up, which is long enough to bring the clocks down. */
 static const double load_s = 2;
 
-static void raise_status(struct gb_run *run, const struct gb_error *err)
-{
-    int status = (int)gb_exit_for(err->cause);
-    run->status = status > run->status ? status : run->status;
-}
-
 /* Memory and link are measured card by card. Heat and power need every card loaded at once, as in a soak. */
 static int measure(struct gb_run *run, const struct gb_config *config, struct gb_error *err)
 {
@@ -103,7 +97,7 @@ static void examine(struct gb_findings *findings, struct gb_run *run, const stru
     if (gb_machine_expect(&run->machine, config->expect_devices, &shortfall) < 0) {
         gb_evidence(gb_find(findings, GB_PROBLEM, "this host has too few usable devices"), "%s",
                     shortfall.message);
-        raise_status(run, &shortfall);
+        gb_run_raise(run, gb_exit_for(shortfall.cause));
     }
     gb_examine_cards(findings, &run->machine, &run->selection);
     gb_examine_twins(findings, &run->selection, &run->records);
@@ -132,16 +126,12 @@ static int diagnose(struct gb_run *run, const struct gb_config *config, FILE *ou
 {
     if (!config->quiet && print_inventory(run, out, err) < 0)
         return -1;
-    if (measure(run, config, err) < 0) {
-        if (run->records.count == 0)
-            return -1;
-        gb_notice("%s", err->message);
-        raise_status(run, err);
-    }
+    if (measure(run, config, err) < 0 && gb_run_survive(run, err) < 0)
+        return -1;
     if (!config->quiet && print_measurements(run, out, err) < 0)
         return -1;
     int problems = print_findings(run, config, out, err);
-    int status = problems < 0 ? -1 : gb_run_finish(run, config, err);
+    int status = problems < 0 ? -1 : gb_run_finish(run, config);
     /* The findings decide, not the verdict of a soak too short to have one. */
     if (status == GB_EXIT_OK || status == GB_EXIT_PROBLEM)
         return problems > 0 ? GB_EXIT_PROBLEM : GB_EXIT_OK;

@@ -40,17 +40,11 @@ static int dry_run(const struct gb_run *run, const struct gb_config *config, str
 
 static int measure_and_show(struct gb_run *run, const struct gb_config *config, struct gb_error *err)
 {
-    /* Whatever stopped the run, what it had measured is still shown, and a graver status still wins. */
-    if (gb_run_measure(run, config, err) < 0) {
-        if (run->records.count == 0)
-            return -1;
-        gb_notice("%s", err->message);
-        int status = (int)gb_exit_for(err->cause);
-        run->status = status > run->status ? status : run->status;
-    }
-    if (!config->quiet && run->records.count > 0 && gb_show(&run->records, gb_page_stream(config), err) < 0)
+    if (gb_run_measure(run, config, err) < 0 && gb_run_survive(run, err) < 0)
         return -1;
-    return gb_run_finish(run, config, err);
+    if (!config->quiet && run->records.count > 0 && gb_show(&run->records, gb_page_stream(config), err) < 0)
+        gb_run_survive(run, err);
+    return gb_run_finish(run, config);
 }
 
 int gb_run_command(const struct gb_config *config, struct gb_error *err)

@@ -256,15 +256,10 @@ static int run_and_gate(struct rerun *rerun, struct gb_error *err)
     if (strcasecmp(config->devices, "all") != 0 && strcasecmp(config->devices, "auto") != 0)
         rerun->gate.chosen_devices = run->selection.count;
     int status = measure_all(rerun, err);
-    if (config->dry_run || (status < 0 && run->records.count == 0))
+    if (config->dry_run || (status < 0 && gb_run_survive(run, err) < 0))
         return status;
-    /* What was measured before a failure is still gated, and a graver status still wins. */
-    if (status < 0) {
-        gb_notice("%s", err->message);
-        run->status = (int)gb_exit_for(err->cause) > run->status ? (int)gb_exit_for(err->cause) : run->status;
-    }
-    status = gb_run_finish(run, config, err);
-    if (status < 0 || status >= GB_EXIT_SIGNAL)
+    status = gb_run_finish(run, config);
+    if (status >= GB_EXIT_SIGNAL)
         return status;
     int verdict = gb_gate_conclude(&rerun->gate, config, err);
     if (verdict < 0 && status > GB_EXIT_USAGE) {

@@ -1,5 +1,6 @@
 #include "bench/run/journal.h"
 
+#include <math.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
@@ -9,13 +10,18 @@
 #include "common/file.h"
 #include "common/text.h"
 
+static void spell_now(const char *format, char text[GB_TIME_SIZE])
+{
+    time_t now = time(NULL);
+    struct tm utc;
+    strftime(text, GB_TIME_SIZE, format, gmtime_r(&now, &utc));
+}
+
 void gb_journal_init(struct gb_journal *journal, int rank)
 {
     *journal = (struct gb_journal){.rank = rank};
     gethostname(journal->host, sizeof journal->host - 1);
-    time_t now = time(NULL);
-    struct tm utc;
-    strftime(journal->run_id, sizeof journal->run_id, "%Y%m%dT%H%M%SZ", gmtime_r(&now, &utc));
+    spell_now("%Y%m%dT%H%M%SZ", journal->run_id);
     unsigned salt = 0;
     if (getrandom(&salt, sizeof salt, 0) < 0)
         salt = (unsigned)getpid();
@@ -35,7 +41,7 @@ bool gb_tag_path(char path[GB_PATH_SIZE], const char *tag)
     return true;
 }
 
-void gb_journal_expand(const struct gb_journal *journal, const char *pattern, char path[GB_PATH_SIZE])
+const char *gb_journal_expand(const struct gb_journal *journal, const char *pattern, char path[GB_PATH_SIZE])
 {
     bool needs_rank = journal->has_peers && !strstr(pattern, "{rank}");
     const size_t marker = strlen("{host}");
@@ -55,6 +61,7 @@ void gb_journal_expand(const struct gb_journal *journal, const char *pattern, ch
     snprintf(tag, sizeof tag, "rank%d", journal->rank);
     if (needs_rank)
         gb_tag_path(path, tag);
+    return path;
 }
 
 static int probe_json(const struct gb_journal *journal, const char *pattern, struct gb_error *err)
@@ -102,20 +109,25 @@ int gb_journal_write(struct gb_journal *journal, const struct gb_record *rows, s
     return journal->writer && count > 0 ? gb_csv_write(journal->writer, rows, count, err) : 0;
 }
 
+struct gb_record gb_journal_row(const struct gb_journal *journal, const struct gb_config *config,
+                                char time_utc[GB_TIME_SIZE])
+{
+    spell_now("%Y-%m-%dT%H:%M:%SZ", time_utc);
+    struct gb_record row = gb_record_blank();
+    row.run_id = journal->run_id;
+    row.time_utc = time_utc;
+    row.host = journal->host;
+    row.rank = journal->rank < 0 ? NAN : (double)journal->rank;
+    row.label = config->label ? config->label : "";
+    row.version = GB_VERSION;
+    return row;
+}
+
 struct gb_record gb_journal_failure(const struct gb_journal *journal, const struct gb_config *config,
                                     const char *message, struct gb_failure_texts *texts)
 {
-    time_t now = time(NULL);
-    struct tm utc;
-    strftime(texts->time_utc, sizeof texts->time_utc, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
+    struct gb_record row = gb_journal_row(journal, config, texts->time_utc);
     gb_options_to_plan(config, texts->plan);
-    struct gb_record row = gb_record_blank();
-    row.run_id = journal->run_id;
-    row.time_utc = texts->time_utc;
-    row.host = journal->host;
-    row.rank = journal->rank;
-    row.label = config->label ? config->label : "";
-    row.version = GB_VERSION;
     row.plan = texts->plan;
     row.scope = "tenant";
     row.status = "failed";

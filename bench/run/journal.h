@@ -5,8 +5,12 @@
 #include "bench/options.h"
 #include "results/csv.h"
 
+enum {
+    GB_TIME_SIZE = 32
+};
+
 struct gb_journal {
-    char run_id[32], host[256];
+    char run_id[GB_TIME_SIZE], host[256];
     int rank;       /* -1 outside a launcher */
     bool has_peers; /* other ranks may have been given the same paths */
     bool is_open;
@@ -15,15 +19,17 @@ struct gb_journal {
 };
 
 struct gb_failure_texts {
-    char time_utc[32], plan[GB_PLAN_SIZE];
+    char time_utc[GB_TIME_SIZE], plan[GB_PLAN_SIZE];
 };
 
 /* Names the run. */
 void gb_journal_init(struct gb_journal *journal, int rank);
 
-/* Replaces {host} and {rank}. Among peers, a file whose name lacks {rank} gets -rankN before its extension.
+/*
+ * Replaces {host} and {rank}. Among peers, a file whose name lacks {rank} gets -rankN before its extension.
+ * Returns `path`.
  */
-void gb_journal_expand(const struct gb_journal *journal, const char *pattern, char path[GB_PATH_SIZE]);
+const char *gb_journal_expand(const struct gb_journal *journal, const char *pattern, char path[GB_PATH_SIZE]);
 
 /* Adds "-" and a tag to a file's name, before its extension. False if it is "-", a pipe or a device. */
 bool gb_tag_path(char path[GB_PATH_SIZE], const char *tag);
@@ -34,7 +40,11 @@ int gb_journal_open(struct gb_journal *journal, const struct gb_config *config, 
 int gb_journal_write(struct gb_journal *journal, const struct gb_record *rows, size_t count,
                      struct gb_error *err);
 
-/* A row, dated now, for a failure that is a whole rank's and no device's. It points into the arguments. */
+/* A blank row that says where it comes from, dated now. It points into the arguments. */
+struct gb_record gb_journal_row(const struct gb_journal *journal, const struct gb_config *config,
+                                char time_utc[GB_TIME_SIZE]);
+
+/* Such a row for a failure that is a whole rank's and no device's. */
 struct gb_record gb_journal_failure(const struct gb_journal *journal, const struct gb_config *config,
                                     const char *message, struct gb_failure_texts *texts);
 

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <time.h>
 
 #include "bench/run/rows.h"
 #include "common/digest.h"
@@ -71,26 +70,19 @@ static const char *judge(struct gb_recorder *recorder, const struct gb_step *ste
         return "interrupted";
     bool skipped = is_skip(recorder, step, tenant);
     bool command_overran = !tenant->spec && error->cause == GB_CAUSE_TIMEOUT;
-    int status = command_overran ? GB_EXIT_COMMAND : (int)gb_exit_for(error->cause);
-    if ((!skipped || recorder->config->strict) && status > recorder->run->status)
-        recorder->run->status = status;
+    if (!skipped || recorder->config->strict)
+        gb_run_raise(recorder->run, command_overran ? GB_EXIT_COMMAND : gb_exit_for(error->cause));
     if (skipped)
         return "skipped";
     return error->cause == GB_CAUSE_WRONG ? "wrong" : error->cause == GB_CAUSE_TIMEOUT ? "timeout" : "failed";
 }
 
 static struct gb_record common_cells(const struct gb_recorder *recorder, const struct gb_step *step,
-                                     const char *time_utc)
+                                     char time_utc[GB_TIME_SIZE])
 {
     const struct gb_run *run = recorder->run;
     const struct gb_config *config = recorder->config;
-    struct gb_record row = gb_record_blank();
-    row.run_id = run->journal.run_id;
-    row.time_utc = time_utc;
-    row.host = run->journal.host;
-    row.rank = run->journal.rank < 0 ? NAN : (double)run->journal.rank;
-    row.label = config->label ? config->label : "";
-    row.version = GB_VERSION;
+    struct gb_record row = gb_journal_row(&run->journal, config, time_utc);
     row.round = run->rounds;
     row.trial = run->trials;
     row.plan = recorder->plan->text;
@@ -131,10 +123,7 @@ int gb_recorder_add(struct gb_recorder *recorder, const struct gb_step *step, co
     for (int i = 0; i < trial->count; i++)
         standings[i] = (struct gb_standing){judge(recorder, step, &trial->tenants[i]), solos[i]};
 
-    char time_utc[32];
-    time_t now = time(NULL);
-    struct tm utc;
-    strftime(time_utc, sizeof time_utc, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
+    char time_utc[GB_TIME_SIZE];
     run->trials++;
     struct gb_record common = common_cells(recorder, step, time_utc);
     size_t first = run->records.count;

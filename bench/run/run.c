@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "bench/run/execute.h"
+#include "bench/run/attempts.h"
 #include "common/clock.h"
 #include "common/text.h"
 #include "harness/signals.h"
@@ -12,6 +12,20 @@
 
 /* Ranks reach their roll call as far apart as their drivers are slow to start. */
 static const double roll_patience_s = 30;
+
+void gb_run_raise(struct gb_run *run, enum gb_exit status)
+{
+    run->status = (int)status > run->status ? (int)status : run->status;
+}
+
+int gb_run_survive(struct gb_run *run, const struct gb_error *err)
+{
+    if (run->records.count == 0)
+        return -1;
+    gb_notice("%s", err->message);
+    gb_run_raise(run, gb_exit_for(err->cause));
+    return 0;
+}
 
 void gb_run_blame(struct gb_run *run, const struct gb_config *config, const char *message)
 {
@@ -60,12 +74,22 @@ int gb_run_open(struct gb_run *run, const struct gb_config *config, struct gb_er
     return take_devices(run, config, err) < 0 ? fail_host(run, config, err) : 0;
 }
 
+static int execute(struct gb_run *run, const struct gb_config *config, const struct gb_plan *plan,
+                   struct gb_error *err)
+{
+    struct gb_executor executor;
+    int status =
+        gb_executor_open(&executor, run, config, plan, err) < 0 ? -1 : gb_attempt_plan(&executor, err);
+    gb_executor_close(&executor);
+    return status;
+}
+
 int gb_run_measure(struct gb_run *run, const struct gb_config *config, struct gb_error *err)
 {
     struct gb_plan plan;
     int status = gb_plan_make(&plan, config, &run->selection, err);
     if (status == 0)
-        status = gb_execute(run, config, &plan, err);
+        status = execute(run, config, &plan, err);
     gb_plan_free(&plan);
     return status < 0 ? fail_host(run, config, err) : 0;
 }
@@ -99,25 +123,23 @@ static void judge_host(struct gb_run *run, const struct gb_config *config)
     gb_run_blame(run, config, cause.message);
 }
 
-int gb_run_finish(struct gb_run *run, const struct gb_config *config, struct gb_error *err)
+int gb_run_finish(struct gb_run *run, const struct gb_config *config)
 {
     fflush(stdout);
     if (run->journal.writer && !config->csv && !run->team.collect)
         gb_notice("records are in %s", run->journal.csv_path);
     if (!gb_stop_signal())
         judge_host(run, config);
-    int status = run->status;
-    if (config->json) {
-        char path[GB_PATH_SIZE];
-        gb_journal_expand(&run->journal, config->json, path);
-        if (gb_json_write(path, &run->records, err) < 0) {
-            gb_notice("%s", err->message);
-            status = status > GB_EXIT_USAGE ? status : GB_EXIT_USAGE;
-        }
+    char path[GB_PATH_SIZE];
+    struct gb_error err;
+    if (config->json &&
+        gb_json_write(gb_journal_expand(&run->journal, config->json, path), &run->records, &err) < 0) {
+        gb_notice("%s", err.message);
+        gb_run_raise(run, GB_EXIT_USAGE);
     }
     if (gb_stop_signal())
         return GB_EXIT_SIGNAL + gb_stop_signal();
-    return status == GB_EXIT_OK && gb_soak_problems(&run->records) > 0 ? GB_EXIT_PROBLEM : status;
+    return run->status == GB_EXIT_OK && gb_soak_problems(&run->records) > 0 ? GB_EXIT_PROBLEM : run->status;
 }
 
 void gb_run_close(struct gb_run *run)

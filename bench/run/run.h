@@ -29,14 +29,23 @@ int gb_run_open(struct gb_run *run, const struct gb_config *config, struct gb_er
  */
 int gb_run_measure(struct gb_run *run, const struct gb_config *config, struct gb_error *err);
 
+/* The highest status wins. */
+void gb_run_raise(struct gb_run *run, enum gb_exit status);
+
+/*
+ * After a failure, what was measured must still be shown, and a graver status still wins. Reports the failure
+ * and raises the status; or, if there are no records, returns -1 for the caller to pass it up.
+ */
+int gb_run_survive(struct gb_run *run, const struct gb_error *err);
+
 /*
  * Under a launcher, records a failure that no trial's row shows, so that the summary of all ranks fails this
  * host. Does nothing in a program that runs alone.
  */
 void gb_run_blame(struct gb_run *run, const struct gb_config *config, const char *message);
 
-/* Writes --json, names the records file, and returns the exit status, or -1. */
-int gb_run_finish(struct gb_run *run, const struct gb_config *config, struct gb_error *err);
+/* Writes --json, names the records file, and returns the exit status. */
+int gb_run_finish(struct gb_run *run, const struct gb_config *config);
 
 void gb_run_close(struct gb_run *run);
 

@@ -36,7 +36,7 @@ struct gb_text_set {
     size_t count, capacity;
     struct slot {
         uint64_t hash;
-        char *text;
+        const char *text;
     } slots[];
 };
 
@@ -76,7 +76,10 @@ const char *gb_records_keep(struct gb_records *records, const char *text)
     uint64_t hash = gb_digest(text, strlen(text), 0);
     struct slot *slot = find_slot(records->texts, hash, text);
     if (!slot->text) {
-        *slot = (struct slot){hash, strdup(text)};
+        const char *copy = gb_arena_copy(&records->arena, text);
+        if (records->arena.failed)
+            return NULL;
+        *slot = (struct slot){hash, copy};
         records->texts->count++;
     }
     return slot->text;
@@ -111,8 +114,7 @@ int gb_records_add(struct gb_records *records, const struct gb_record *row, stru
 
 void gb_records_free(struct gb_records *records)
 {
-    for (size_t i = 0; records->texts && i < records->texts->capacity; i++)
-        free(records->texts->slots[i].text);
+    gb_arena_free(&records->arena);
     free(records->texts);
     free(records->rows);
     *records = (struct gb_records){0};

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "common/error.h"
+#include "results/arena.h"
 
 enum {
     GB_RECORD_FORMAT = 1,
@@ -123,6 +124,7 @@ struct gb_records {
     struct gb_record *rows;
     size_t count, capacity;
     struct gb_text_set *texts;
+    struct gb_arena arena; /* holds them */
 };
 
 /* Copies the row and its text. Rows may move. */

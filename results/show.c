@@ -5,21 +5,21 @@
 
 int gb_show(const struct gb_records *records, FILE *out, struct gb_error *err)
 {
-    struct gb_pool pool = {0};
+    struct gb_arena arena = {0};
     struct gb_page page = {.out = out};
-    struct gb_view view = gb_view_of(&pool, &page, gb_all_rows(&pool, records->rows, records->count));
+    struct gb_view view = gb_view_of(&arena, &page, gb_all_rows(&arena, records->rows, records->count));
     gb_write_runs(&view, GB_PART_CARDS | GB_PART_TABLES | GB_PART_VERDICTS);
-    return gb_view_finish(&pool, &page, err);
+    return gb_view_finish(&arena, &page, err);
 }
 
 int gb_soak_problems(const struct gb_records *records)
 {
-    struct gb_pool pool = {0};
-    struct gb_view view = gb_view_of(&pool, NULL, gb_all_rows(&pool, records->rows, records->count));
+    struct gb_arena arena = {0};
+    struct gb_view view = gb_view_of(&arena, NULL, gb_all_rows(&arena, records->rows, records->count));
     struct gb_groups cards = gb_soaked_cards(&view);
     int problems = 0;
     for (size_t i = 0; i < cards.count; i++)
         problems += *gb_judge_soak(&view, cards.at[i]).problems != '\0';
-    gb_pool_free(&pool);
-    return pool.failed && problems == 0 ? 1 : problems;
+    gb_arena_free(&arena);
+    return arena.failed && problems == 0 ? 1 : problems;
 }

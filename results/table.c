@@ -34,8 +34,8 @@ void gb_print_toned(FILE *out, enum gb_tone tone, const char *text)
 size_t gb_text_width(const char *text)
 {
     size_t width = 0;
-    for (; *text; text++)
-        width += (*text & 0xc0) != 0x80;
+    for (const char *at = text; *at; at++)
+        width += at == text || (*at & 0xc0) != 0x80;
     return width;
 }
 
@@ -52,29 +52,29 @@ static bool make_room(struct gb_table *table)
     return true;
 }
 
-/* Takes over `text`, which is NULL if memory has run out. */
-static void add_cell(struct gb_table *table, char *text)
+static void add_cell(struct gb_table *table, const char *text)
 {
-    table->failed = table->failed || !text || !make_room(table);
+    table->failed = table->failed || table->texts.failed || !make_room(table);
     if (table->failed)
-        free(text);
-    else
-        table->cells[table->count++] = (struct gb_cell){.text = text};
+        return;
+    struct gb_cell cell = {.text = text, .width = (unsigned)gb_text_width(text)};
+    struct gb_table_column *column = &table->layout[table->count % table->columns];
+    if (table->count >= table->columns && cell.width > column->width)
+        column->width = cell.width;
+    table->cells[table->count++] = cell;
 }
 
 void gb_table_text(struct gb_table *table, const char *text)
 {
-    add_cell(table, strdup(text));
+    add_cell(table, gb_arena_copy(&table->texts, text));
 }
 
 void gb_table_cell(struct gb_table *table, const char *format, ...)
 {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    add_cell(table, gb_arena_vtext(&table->texts, format, arguments));
     va_end(arguments);
-    add_cell(table, length < 0 ? NULL : text);
 }
 
 void gb_table_number(struct gb_table *table, const char *format, double value)
@@ -93,10 +93,15 @@ void gb_table_tone(struct gb_table *table, enum gb_tone tone)
 
 void gb_table_column(struct gb_table *table, const char *heading, bool right)
 {
+    struct gb_table_column *layout = reallocarray(table->layout, table->columns + 1, sizeof *layout);
+    if (!layout) {
+        table->failed = true;
+        return;
+    }
+    table->layout = layout;
+    layout[table->columns++] = (struct gb_table_column){.right = right};
     gb_table_text(table, heading);
     gb_table_tone(table, GB_TONE_STRONG);
-    if (!table->failed)
-        table->cells[table->columns++].right = right;
 }
 
 void gb_table_start(struct gb_table *table, const char *headings)
@@ -107,30 +112,15 @@ void gb_table_start(struct gb_table *table, const char *headings)
         gb_table_column(table, heading + (*heading == '>'), *heading == '>');
 }
 
-/* Zero for a column that is not used. */
+/* With its heading; zero for a column that is not printed. */
 static size_t column_width(const struct gb_table *table, size_t column)
 {
-    if (!gb_table_uses(table, column))
-        return 0;
-    size_t widest = 0;
-    for (size_t i = column; i < table->count; i += table->columns) {
-        size_t width = gb_text_width(table->cells[i].text);
-        widest = width > widest ? width : widest;
-    }
-    return widest;
-}
-
-bool gb_table_uses(const struct gb_table *table, size_t column)
-{
-    for (size_t i = table->columns + column; i < table->count; i += table->columns)
-        if (*table->cells[i].text)
-            return true;
-    return false;
+    size_t width = table->layout[column].width, heading = table->cells[column].width;
+    return width && heading > width ? heading : width;
 }
 
 /* Blanks are owed until text follows them, so that no line ends in one. */
-static void print_row(const struct gb_table *table, size_t first, const size_t *widths, bool folded,
-                      FILE *out)
+static void print_row(const struct gb_table *table, size_t first, bool folded, FILE *out)
 {
     size_t owed = folded ? GAP : 0;
     if (folded && first > 0 && *table->cells[first].text) {
@@ -139,10 +129,11 @@ static void print_row(const struct gb_table *table, size_t first, const size_t *
     }
     for (size_t column = folded; column < table->columns && first + column < table->count; column++) {
         const struct gb_cell *cell = &table->cells[first + column];
-        if (widths[column] == 0)
+        size_t width = column_width(table, column);
+        if (width == 0)
             continue;
-        size_t spare = widths[column] - gb_text_width(cell->text);
-        size_t before = table->cells[column].right ? spare : 0;
+        size_t spare = width - cell->width;
+        size_t before = table->layout[column].right ? spare : 0;
         owed += before;
         if (*cell->text) {
             for (; owed > 0; owed--)
@@ -156,27 +147,23 @@ static void print_row(const struct gb_table *table, size_t first, const size_t *
 
 int gb_table_print(const struct gb_table *table, FILE *out, struct gb_error *err)
 {
-    size_t *widths = table->failed ? NULL : calloc(table->columns, sizeof *widths);
-    if (!widths)
+    if (table->failed)
         return gb_fail(err, GB_CAUSE_MEMORY, "out of host memory for a table");
     size_t total = 0;
-    for (size_t column = 0; column < table->columns; column++) {
-        widths[column] = column_width(table, column);
-        total += widths[column] ? widths[column] + GAP : 0;
-    }
+    for (size_t column = 0; column < table->columns; column++)
+        total += table->layout[column].width ? column_width(table, column) + GAP : 0;
     bool folded = table->folds && total > GB_PAGE_WIDTH + GAP;
     flockfile(out);
     for (size_t first = 0; total > 0 && first < table->count; first += table->columns)
-        print_row(table, first, widths, folded, out);
+        print_row(table, first, folded, out);
     funlockfile(out);
-    free(widths);
     return 0;
 }
 
 void gb_table_free(struct gb_table *table)
 {
-    for (size_t i = 0; i < table->count; i++)
-        free(table->cells[i].text);
+    gb_arena_free(&table->texts);
+    free(table->layout);
     free(table->cells);
     *table = (struct gb_table){0};
 }

@@ -16,6 +16,7 @@
 #include <stdio.h>
 
 #include "common/error.h"
+#include "results/arena.h"
 
 enum {
     GB_PAGE_WIDTH = 100
@@ -31,14 +32,21 @@ enum gb_tone {
 };
 
 struct gb_cell {
-    char *text;
+    const char *text;
     enum gb_tone tone;
-    bool right; /* in a heading: the column is aligned to the right */
+    unsigned width; /* in characters */
+};
+
+struct gb_table_column {
+    bool right;   /* its alignment */
+    size_t width; /* of its widest cell below the heading. A column of width 0 is not printed */
 };
 
 struct gb_table {
-    struct gb_cell *cells; /* row after row, the headings first */
+    struct gb_cell *cells;          /* row after row, the headings first */
+    struct gb_table_column *layout; /* of each column */
     size_t columns, count, capacity;
+    struct gb_arena texts;
     bool folds; /* set it to give the first column lines of its own when the table is wider than a page */
     bool failed;
 };
@@ -58,9 +66,6 @@ void gb_table_number(struct gb_table *table, const char *format, double value);
 
 /* Colours the cell that was added last. */
 void gb_table_tone(struct gb_table *table, enum gb_tone tone);
-
-/* Whether any cell under this heading has text. Other columns are not printed. */
-bool gb_table_uses(const struct gb_table *table, size_t column);
 
 /* Prints nothing for a table without rows. The caller checks the stream. */
 int gb_table_print(const struct gb_table *table, FILE *out, struct gb_error *err);

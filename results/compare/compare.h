@@ -6,7 +6,10 @@
 
 #include "results/compare/judge.h"
 
-/* Respells a case's params, so that equal cases have equal text. */
+/*
+ * Respells a case's params, so that equal cases have equal text; "" gives the defaults. It must leave a whole
+ * number in plain digits as it is, and copy params that it does not understand.
+ */
 typedef void gb_canonical(const char *kernel, const char *params, char *canonical, size_t size);
 
 struct gb_side {

@@ -181,13 +181,9 @@ int gb_matcher_link(struct gb_matcher *matcher, const struct gb_gate *gate, stru
                     struct gb_error *err)
 {
     *matcher = (struct gb_matcher){.gate = gate};
-    struct gb_namer namer =
-        gb_namer_for(gate->base.records->count + gate->now.records->count, gate->canonical, texts);
-    bool named = gb_index_name(&matcher->base_cards, &gate->base, &namer, err) == 0 &&
-                 gb_index_name(&matcher->new_cards, &gate->now, &namer, err) == 0;
-    gb_namer_free(&namer);
-    if (!named || gb_index_by_card(&matcher->base_cards, err) < 0 ||
-        gb_index_by_card(&matcher->new_cards, err) < 0 ||
+    if (gb_index_name(&matcher->base_cards, &gate->base, gate->canonical, texts, err) < 0 ||
+        gb_index_name(&matcher->new_cards, &gate->now, gate->canonical, texts, err) < 0 ||
+        gb_index_by_card(&matcher->base_cards, err) < 0 || gb_index_by_card(&matcher->new_cards, err) < 0 ||
         gb_index_by_model(&matcher->base_models, &matcher->base_cards, err) < 0 ||
         gb_index_by_model(&matcher->new_models, &matcher->new_cards, err) < 0 || link_all(matcher, err) < 0)
         return -1;

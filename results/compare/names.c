@@ -1,36 +1,69 @@
 /* Which rows take part in a comparison, and the names by which their cases and cards are matched. */
+#include <ctype.h>
+#include <float.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/digest.h"
 #include "common/text.h"
 #include "results/compare/series.h"
 
 enum {
-    NAME_SIZE = 2048,
-    KEYS = 5,
-    PROBES = 4,
+    NAME_SIZE = 2048
 };
 
-/* A name, and the addresses of the texts that it was made from. */
-struct gb_memo {
-    const void *keys[KEYS];
+/* A name, and what it was made from. Equal texts of one list have equal addresses, so none is read. */
+struct memo {
+    const char *texts[6];
+    double numbers[3];
     const char *name;
 };
 
-/* Where the name for these keys is remembered. It holds NULL if the name is unknown or was displaced. */
-static const char **recall(struct gb_namer *namer, struct gb_memo wanted)
+enum memo_kind {
+    MEMO_PARAMS,
+    MEMO_TRIAL,
+    MEMO_MODEL,
+    MEMO_CARD,
+    MEMO_DRIVER,
+    MEMO_KINDS,
+};
+
+/* Most rows repeat the names of an earlier one. */
+struct namer {
+    gb_canonical *canonical;
+    struct gb_records *texts;
+    void *memos[MEMO_KINDS]; /* trees of tsearch */
+    const char *spare;       /* stands in for a memo when memory has run out */
+    bool failed;
+};
+
+static int order_memos(const void *a, const void *b)
 {
-    size_t home = gb_digest(wanted.keys, sizeof wanted.keys, 0) % (namer->memo_count - PROBES);
-    struct gb_memo *memo = &namer->memos[home];
-    for (int probe = 1; memcmp(memo->keys, wanted.keys, sizeof wanted.keys) != 0; probe++) {
-        if (memo->keys[0] && probe < PROBES)
-            memo++;
-        else
-            *memo = wanted;
-    }
-    return &memo->name;
+    return memcmp(a, b, offsetof(struct memo, name));
+}
+
+/* Where the name for these keys is remembered. It holds NULL if there is none yet. */
+static const char **recall(struct namer *namer, enum memo_kind kind, struct memo keys)
+{
+    struct memo **found = tfind(&keys, &namer->memos[kind], order_memos);
+    if (found)
+        return &(*found)->name;
+    struct memo *memo = malloc(sizeof *memo);
+    if (memo && tsearch(memcpy(memo, &keys, sizeof keys), &namer->memos[kind], order_memos))
+        return &memo->name;
+    free(memo);
+    namer->failed = true;
+    namer->spare = NULL;
+    return &namer->spare;
+}
+
+/* The copy that both sides share; "" once the namer has failed. */
+static const char *keep(struct namer *namer, const char *text)
+{
+    const char *kept = gb_records_keep(namer->texts, text);
+    namer->failed = namer->failed || !kept;
+    return kept ? kept : "";
 }
 
 /* Copies that share a card are judged by their sum, and unlike neighbours each by itself. */
@@ -42,61 +75,117 @@ static bool takes_part(const struct gb_record *row)
     return !is_copy || !gb_is_ok(row);
 }
 
-static const char *defaults_of(struct gb_namer *namer, const char *kernel)
+static const char *respell(struct namer *namer, const char *kernel, const char *params)
 {
-    const char **known = recall(namer, (struct gb_memo){.keys = {"defaults", kernel}});
+    const char **known = recall(namer, MEMO_PARAMS, (struct memo){.texts = {kernel, params}});
     if (!*known) {
-        char defaults[NAME_SIZE];
-        namer->canonical(kernel, "", defaults, sizeof defaults);
-        *known = gb_records_keep(namer->texts, defaults);
+        char spelled[NAME_SIZE];
+        namer->canonical(kernel, params, spelled, sizeof spelled);
+        *known = keep(namer, spelled);
     }
     return *known;
 }
 
-/* The kernel, its first parameter, and the others that are not at their defaults. */
-static const char *name_case(struct gb_namer *namer, const char *kernel, const char *params)
+/* A stretch of text, such as one key=value of a list. */
+struct span {
+    const char *start;
+    size_t length;
+};
+
+static struct span take_pair(const char **pairs)
 {
-    /* The common copies, so that the second side finds the names of the first. */
-    if (!(kernel = gb_records_keep(namer->texts, kernel)) ||
-        !(params = gb_records_keep(namer->texts, params)))
-        return NULL;
-    const char *usual = defaults_of(namer, kernel);
-    const char **known = recall(namer, (struct gb_memo){.keys = {"case", kernel, params}});
-    if (*known || !usual)
-        return *known;
-    char spelled[NAME_SIZE], name[NAME_SIZE];
-    namer->canonical(kernel, params, spelled, sizeof spelled);
-    gb_copy_text(name, sizeof name, kernel);
-    for (const char *pair = spelled; *pair; pair += strspn(pair, " ")) {
-        size_t length = strcspn(pair, " "), usual_length = strcspn(usual, " ");
-        if (length && (pair == spelled || length != usual_length || strncmp(pair, usual, length) != 0))
-            gb_append(name, sizeof name, "", " %.*s", (int)length, pair);
-        pair += length;
-        usual += usual_length + (usual[usual_length] == ' ');
+    struct span pair = {*pairs, (size_t)(strchrnul(*pairs, ' ') - *pairs)};
+    *pairs += pair.length + (pair.start[pair.length] == ' ');
+    return pair;
+}
+
+/* Built without printf, which would take most of a large comparison's time. Starts with a length of 0. */
+struct name {
+    size_t length;
+    char text[NAME_SIZE];
+};
+
+/* Adds as much as fits. */
+static void extend(struct name *name, const char *text, size_t length)
+{
+    length = length < NAME_SIZE - name->length ? length : NAME_SIZE - 1 - name->length;
+    memcpy(name->text + name->length, text, length);
+    name->text[name->length += length] = '\0';
+}
+
+/* Whether the pair has the other's key, and a whole number in plain digits that a double holds exactly. */
+static bool is_count_of(struct span pair, struct span other)
+{
+    size_t digits = 0;
+    while (digits < pair.length && isdigit((unsigned char)pair.start[pair.length - 1 - digits]))
+        digits++;
+    size_t key = pair.length - digits;
+    return digits >= 1 && digits <= DBL_DIG && (digits == 1 || pair.start[key] != '0') && key >= 1 &&
+           pair.start[key - 1] == '=' && key < other.length && memcmp(pair.start, other.start, key) == 0;
+}
+
+/*
+ * Respelling is slow, and a sweep's cases mostly differ in whole numbers, which it leaves alone. So it is
+ * asked about the params with those numbers at their defaults: if it changes nothing there, it would not
+ * here.
+ */
+static bool is_canonical(struct namer *namer, const char *kernel, const char *params, const char *defaults)
+{
+    struct name pattern;
+    pattern.length = 0;
+    do {
+        struct span pair = take_pair(&params), usual = take_pair(&defaults);
+        struct span chosen = is_count_of(pair, usual) ? usual : pair;
+        extend(&pattern, chosen.start, chosen.length);
+        extend(&pattern, " ", pair.start[pair.length] == ' ');
+    } while (*params);
+    const char *kept = keep(namer, pattern.text);
+    return respell(namer, kernel, kept) == kept;
+}
+
+/* The kernel, its first parameter, the others that are not at their defaults, and the input if there is one.
+ */
+static const char *name_case(struct namer *namer, const char *kernel, const char *params,
+                             const char *input_hash)
+{
+    kernel = keep(namer, kernel);
+    const char *defaults = respell(namer, kernel, "");
+    if (!is_canonical(namer, kernel, params, defaults))
+        params = respell(namer, kernel, params);
+    struct name name;
+    name.length = 0;
+    extend(&name, kernel, strlen(kernel));
+    for (const char *rest = params; *rest; rest += strspn(rest, " ")) {
+        struct span pair = take_pair(&rest), usual = take_pair(&defaults);
+        bool is_usual = pair.length == usual.length && memcmp(pair.start, usual.start, pair.length) == 0;
+        if (pair.length && (pair.start == params || !is_usual)) {
+            extend(&name, " ", 1);
+            extend(&name, pair.start, pair.length);
+        }
     }
-    return *known = gb_records_keep(namer->texts, name);
+    if (*input_hash) {
+        extend(&name, " input=", strlen(" input="));
+        extend(&name, input_hash, strlen(input_hash));
+    }
+    return keep(namer, name.text);
 }
 
-static const char *name_work(struct gb_namer *namer, const struct gb_record *row)
-{
-    const char *plain = name_case(namer, row->kernel, row->params);
-    if (!plain || !*row->input_hash)
-        return plain;
-    char name[NAME_SIZE];
-    snprintf(name, sizeof name, "%s input=%s", plain, row->input_hash);
-    return gb_records_keep(namer->texts, name);
-}
-
-static const char *name_neighbour(struct gb_namer *namer, const char *against)
+static const char *name_neighbour(struct namer *namer, const char *against)
 {
     char word[64];
     const char *params = against;
     gb_next_item(&params, ' ', word, sizeof word);
-    return name_case(namer, word, params ? params : "");
+    return name_case(namer, word, params ? params : "", "");
 }
 
-static const char *name_trial(struct gb_namer *namer, const struct gb_record *row)
+static const char *name_trial(struct namer *namer, const struct gb_record *row)
 {
+    struct memo keys = {.texts = {row->experiment, row->scope, row->sharing, row->against, row->peer,
+                                  *row->peer ? row->device : NULL},
+                        .numbers = {row->tenants, row->mps_percent, row->devices}};
+    const char **known = recall(namer, MEMO_TRIAL, keys);
+    if (*known)
+        return *known;
     char trial[NAME_SIZE];
     gb_copy_text(trial, sizeof trial, *row->experiment ? row->experiment : "solo");
     if (row->tenants > 1 && !*row->against)
@@ -109,85 +198,77 @@ static const char *name_trial(struct gb_namer *namer, const struct gb_record *ro
         gb_append(trial, sizeof trial, " ", "on %.0f", row->devices);
     if (*row->peer)
         gb_append(trial, sizeof trial, " ", "%s to %s", row->device, row->peer);
-    if (*row->against) {
-        const char *neighbour = name_neighbour(namer, row->against);
-        if (!neighbour)
-            return NULL;
-        gb_append(trial, sizeof trial, " ", "with %s", neighbour);
-    }
-    return gb_records_keep(namer->texts, trial);
+    if (*row->against)
+        gb_append(trial, sizeof trial, " ", "with %s", name_neighbour(namer, row->against));
+    return *known = keep(namer, trial);
 }
 
-static const char *name_model(struct gb_namer *namer, const struct gb_record *row)
+static const char *name_model(struct namer *namer, const struct gb_record *row)
 {
-    const char **known = recall(namer, (struct gb_memo){.keys = {"model", row->scope, row->device_name}});
+    const char **known = recall(namer, MEMO_MODEL, (struct memo){.texts = {row->scope, row->device_name}});
     if (!*known) {
         char name[NAME_SIZE];
         snprintf(name, sizeof name, "%s\n%s", gb_is_total(row) ? "total" : "card", row->device_name);
-        *known = gb_records_keep(namer->texts, name);
+        *known = keep(namer, name);
     }
     return *known;
 }
 
-static const char *name_card(struct gb_namer *namer, const struct gb_record *row, const char *model)
+static const char *name_card(struct namer *namer, const struct gb_record *row, const char *model)
 {
     const char **known =
-        recall(namer, (struct gb_memo){.keys = {"card", model, row->device_uuid, row->host, row->device}});
-    if (*known || !model)
+        recall(namer, MEMO_CARD, (struct memo){.texts = {model, row->device_uuid, row->host, row->device}});
+    if (*known)
         return *known;
     char name[NAME_SIZE];
     if (*row->device_uuid && !gb_is_total(row))
         snprintf(name, sizeof name, "%s\n%s", model, row->device_uuid);
     else
         snprintf(name, sizeof name, "%s\n%s\n%s", model, row->host, gb_is_total(row) ? "" : row->device);
-    return *known = gb_records_keep(namer->texts, name);
+    return *known = keep(namer, name);
 }
 
 /* Sum rows and failed rows may have no driver. Another row of their run, before or after them, has. */
-static void spread_driver(struct gb_namer *namer, const struct gb_side *side, struct gb_entry *entry)
+static void spread_driver(struct namer *namer, struct gb_entry *entry)
 {
     const char **known =
-        recall(namer, (struct gb_memo){.keys = {"driver", side, entry->row->run_id, entry->row->host}});
+        recall(namer, MEMO_DRIVER, (struct memo){.texts = {entry->row->run_id, entry->row->host}});
     if (*entry->driver)
         *known = entry->driver;
     else if (*known)
         entry->driver = *known;
 }
 
-struct gb_namer gb_namer_for(size_t rows, gb_canonical *canonical, struct gb_records *texts)
+static struct gb_entry entry_of(struct namer *namer, const struct gb_record *row)
 {
-    struct gb_namer namer = {.canonical = canonical, .texts = texts, .memo_count = 2 * rows + 256};
-    namer.memos = calloc(namer.memo_count, sizeof *namer.memos);
-    return namer;
+    const char *model = name_model(namer, row);
+    return (struct gb_entry){.row = row,
+                             .name = name_case(namer, row->kernel, row->params, row->input_hash),
+                             .trial = name_trial(namer, row),
+                             .affinity = keep(namer, row->affinity),
+                             .card = name_card(namer, row, model),
+                             .model = model,
+                             .driver = row->driver,
+                             .run_id = row->run_id,
+                             .round = row->round};
 }
 
-void gb_namer_free(struct gb_namer *namer)
-{
-    free(namer->memos);
-}
-
-int gb_index_name(struct gb_index *index, const struct gb_side *side, struct gb_namer *namer,
-                  struct gb_error *err)
+int gb_index_name(struct gb_index *index, const struct gb_side *side, gb_canonical *canonical,
+                  struct gb_records *texts, struct gb_error *err)
 {
     index->entries = calloc(side->records->count + 1, sizeof *index->entries);
     index->entry_count = 0;
-    bool kept = namer->memos && index->entries;
-    for (size_t i = 0; kept && i < side->records->count; i++) {
+    struct namer namer = {.canonical = canonical, .texts = texts, .failed = !index->entries};
+    for (size_t i = 0; !namer.failed && i < side->records->count; i++) {
         const struct gb_record *row = &side->records->rows[i];
         if (!takes_part(row) || (side->label && strcmp(row->label, side->label) != 0))
             continue;
-        struct gb_entry *entry = &index->entries[index->entry_count++];
-        *entry =
-            (struct gb_entry){.row = row, .driver = row->driver, .run_id = row->run_id, .round = row->round};
-        entry->name = name_work(namer, row);
-        entry->trial = name_trial(namer, row);
-        entry->affinity = gb_records_keep(namer->texts, row->affinity);
-        entry->model = name_model(namer, row);
-        entry->card = name_card(namer, row, entry->model);
-        spread_driver(namer, side, entry);
-        kept = entry->name && entry->trial && entry->affinity && entry->card;
+        index->entries[index->entry_count] = entry_of(&namer, row);
+        spread_driver(&namer, &index->entries[index->entry_count++]);
     }
-    for (size_t i = index->entry_count; kept && i-- > 0;)
-        spread_driver(namer, side, &index->entries[i]);
-    return kept ? 0 : gb_fail(err, GB_CAUSE_USAGE, "out of host memory for %s", side->name);
+    for (size_t i = index->entry_count; i-- > 0;)
+        spread_driver(&namer, &index->entries[i]);
+    for (int kind = 0; kind < MEMO_KINDS; kind++)
+        tdestroy(namer.memos[kind], free);
+    return namer.failed ? gb_fail(err, GB_CAUSE_USAGE, "out of host memory for %s", side->name) : 0;
 }

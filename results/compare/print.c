@@ -185,14 +185,11 @@ static void markdown_line(FILE *out, enum gb_tone tone, const char *text)
 
 static int markdown_table(const struct gb_table *table, FILE *out, struct gb_error *err)
 {
-    bool used[16];
-    if (table->failed || table->columns > GB_COUNT_OF(used))
+    if (table->failed)
         return gb_fail(err, GB_CAUSE_USAGE, "out of host memory for a table");
-    for (size_t column = 0; column < table->columns; column++)
-        used[column] = gb_table_uses(table, column);
     for (size_t first = 0; first < table->count; first += table->columns) {
         for (size_t column = 0; column < table->columns; column++) {
-            if (!used[column])
+            if (!table->layout[column].width)
                 continue;
             fputs("| ", out);
             put_emphasised(out, table->cells[first + column].tone, table->cells[first + column].text);
@@ -200,7 +197,7 @@ static int markdown_table(const struct gb_table *table, FILE *out, struct gb_err
         }
         fputs("|\n", out);
         for (size_t column = 0; first == 0 && column < table->columns; column++)
-            fputs(!used[column] ? "" : table->cells[column].right ? "|--:" : "|---", out);
+            fputs(!table->layout[column].width ? "" : table->layout[column].right ? "|--:" : "|---", out);
         fputs(first == 0 ? "|\n" : "", out);
     }
     return 0;

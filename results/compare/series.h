@@ -42,22 +42,9 @@ struct gb_index {
     size_t older_rows; /* left out for another driver, version or label */
 };
 
-/* Spelling is slow, and most rows repeat the names of an earlier one, on their own side or the other. */
-struct gb_namer {
-    gb_canonical *canonical;
-    struct gb_records *texts; /* keeps the names */
-    struct gb_memo *memos;
-    size_t memo_count;
-};
-
-/* For `rows` rows in all. If memory has run out, gb_index_name says so. */
-struct gb_namer gb_namer_for(size_t rows, gb_canonical *canonical, struct gb_records *texts);
-
-void gb_namer_free(struct gb_namer *namer);
-
-/* Fills `entries` and `entry_count`. */
-int gb_index_name(struct gb_index *index, const struct gb_side *side, struct gb_namer *namer,
-                  struct gb_error *err);
+/* Fills `entries` and `entry_count`, keeping their names in `texts`. */
+int gb_index_name(struct gb_index *index, const struct gb_side *side, gb_canonical *canonical,
+                  struct gb_records *texts, struct gb_error *err);
 
 /* Sorts the entries that gb_index_name made, by card. */
 int gb_index_by_card(struct gb_index *index, struct gb_error *err);

@@ -37,15 +37,15 @@ static void put_number(FILE *out, double value, char after)
 
 void gb_chart_series(struct gb_gallery *gallery, struct gb_chart *chart, const char *name, size_t style)
 {
-    struct gb_pool *pool = gallery->view->pool;
-    if (!chart->stream && !pool->failed)
+    struct gb_arena *arena = gallery->view->arena;
+    if (!chart->stream && !arena->failed)
         chart->stream = open_memstream(&chart->series, &chart->size);
     if (!chart->stream) {
-        pool->failed = true;
+        arena->failed = true;
         return;
     }
     chart->styles =
-        gb_pool_text(pool, "%s %zu", chart->styles ? chart->styles : "", (style - 1) % STYLES + 1);
+        gb_arena_text(arena, "%s %zu", chart->styles ? chart->styles : "", (style - 1) % STYLES + 1);
     fputs("\n\n", chart->stream);
     put_text(chart->stream, name);
     fputc('\n', chart->stream);
@@ -78,26 +78,26 @@ static bool is_taken(const struct gb_gallery *gallery, const char *name)
 /* "sharing-md-atoms-32000" */
 static const char *file_name(const struct gb_gallery *gallery, const struct gb_chart *chart)
 {
-    struct gb_pool *pool = gallery->view->pool;
+    struct gb_arena *arena = gallery->view->arena;
     char stem[NAME_SIZE] = "";
     size_t length = 0;
-    for (const char *at = gb_pool_text(pool, "%s %s", chart->script, chart->subject); *at; at++) {
+    for (const char *at = gb_arena_text(arena, "%s %s", chart->script, chart->subject); *at; at++) {
         unsigned char letter = (unsigned char)*at;
         if (length + 1 < sizeof stem && (isalnum(letter) || isalnum((unsigned char)at[1])))
             stem[length++] = isalnum(letter) ? (char)tolower(letter) : '-';
     }
-    const char *name = gb_pool_text(pool, "%s", stem);
-    for (int copy = 2; !pool->failed && is_taken(gallery, name); copy++)
-        name = gb_pool_text(pool, "%s.%d", stem, copy);
+    const char *name = gb_arena_copy(arena, stem);
+    for (int copy = 2; !arena->failed && is_taken(gallery, name); copy++)
+        name = gb_arena_text(arena, "%s.%d", stem, copy);
     return name;
 }
 
-static const char *whole_data(struct gb_pool *pool, const struct gb_chart *chart)
+static const char *whole_data(struct gb_arena *arena, const struct gb_chart *chart)
 {
     char header[16 * TEXT_SIZE] = "";
     FILE *out = fmemopen(header, sizeof header, "w");
     if (!out) {
-        pool->failed = true;
+        arena->failed = true;
         return "";
     }
     const char *texts[] = {chart->title, chart->x_name, chart->y_name};
@@ -106,22 +106,23 @@ static const char *whole_data(struct gb_pool *pool, const struct gb_chart *chart
         fputc('\t', out);
     }
     fclose(out);
-    return gb_pool_text(pool, "# For %s.gp\n%s\"%s\"\t%.10g\n%s", chart->script, header, chart->styles + 1,
-                        chart->reference, chart->series);
+    return gb_arena_text(arena, "# For %s.gp\n%s\"%s\"\t%.10g\n%s", chart->script, header, chart->styles + 1,
+                         chart->reference, chart->series);
 }
 
 void gb_chart_finish(struct gb_gallery *gallery, struct gb_chart *chart)
 {
-    struct gb_pool *pool = gallery->view->pool;
+    struct gb_arena *arena = gallery->view->arena;
     if (!chart->stream)
         return;
     bool written = !ferror(chart->stream);
     if (fclose(chart->stream) != 0 || !written)
-        pool->failed = true;
-    struct gb_figure *figure = chart->points && !pool->failed ? gb_pool_take(pool, 1, sizeof *figure) : NULL;
+        arena->failed = true;
+    struct gb_figure *figure =
+        chart->points && !arena->failed ? gb_arena_take(arena, 1, sizeof *figure) : NULL;
     if (figure) {
         *figure = (struct gb_figure){file_name(gallery, chart), chart->script, chart->title,
-                                     whole_data(pool, chart), NULL};
+                                     whole_data(arena, chart), NULL};
         *(gallery->last ? &gallery->last->next : &gallery->first) = figure;
         gallery->last = figure;
     }
@@ -138,5 +139,5 @@ struct gb_estimate gb_scaled_throughput(const struct gb_view *view, struct gb_ro
 
 const char *gb_speed_axis(const struct gb_view *view, struct gb_scale scale)
 {
-    return gb_pool_text(view->pool, "speed (%s)", scale.unit);
+    return gb_arena_text(view->arena, "speed (%s)", scale.unit);
 }

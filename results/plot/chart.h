@@ -23,7 +23,7 @@ struct gb_figure {
     struct gb_figure *next;
 };
 
-/* Starts with a view and nothing else. The view's pool owns the figures. */
+/* Starts with a view and nothing else. The view's arena owns the figures. */
 struct gb_gallery {
     const struct gb_view *view;
     struct gb_figure *first, *last;

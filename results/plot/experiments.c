@@ -28,7 +28,7 @@ static void add_mode(struct gb_gallery *gallery, struct gb_chart *chart, const s
         started = true;
         gb_chart_point(chart, point->jobs,
                        (struct gb_estimate){chart->reference * point->gain.value, point->gain.margin},
-                       gb_pool_text(view->pool, "%.0f", point->jobs), NULL);
+                       gb_arena_text(view->arena, "%.0f", point->jobs), NULL);
     }
 }
 
@@ -38,14 +38,14 @@ static void chart_sweep(struct gb_gallery *gallery, struct gb_rows rows)
     struct gb_sweep sweep = gb_sweep_of(view, rows);
     struct gb_scale scale = gb_scale_for(view, rows);
     struct gb_rows solos =
-        gb_alike(view->pool, view->solos, rows.at[0], GB_BY_RUN | GB_BY_MODEL | GB_BY_CASE | GB_BY_AFFINITY);
+        gb_alike(view->arena, view->solos, rows.at[0], GB_BY_RUN | GB_BY_MODEL | GB_BY_CASE | GB_BY_AFFINITY);
     const char *name = gb_case_name(view, rows.at[0]);
     struct gb_chart chart = {
         .script = "sharing",
         .subject = name,
-        .title = gb_pool_text(view->pool, "Sharing one %s: %s", gb_model_name(view, rows.at[0]), name),
+        .title = gb_arena_text(view->arena, "Sharing one %s: %s", gb_model_name(view, rows.at[0]), name),
         .x_name = "jobs at once",
-        .y_name = gb_pool_text(view->pool, "total throughput (%s)", scale.unit),
+        .y_name = gb_arena_text(view->arena, "total throughput (%s)", scale.unit),
         .reference = gb_scaled_throughput(view, solos, scale).value,
     };
     for (int mode = 0; solos.count > 0 && mode < GB_MODE_COUNT; mode++)
@@ -57,7 +57,7 @@ static void chart_sweep(struct gb_gallery *gallery, struct gb_rows rows)
 static struct gb_view newest_of(const struct gb_view *view, unsigned key)
 {
     struct gb_view newest = *view;
-    newest.rows = gb_newest(view->pool, view->rows, key | GB_BY_MODEL | GB_BY_EXPERIMENT | GB_BY_AFFINITY);
+    newest.rows = gb_newest(view->arena, view->rows, key | GB_BY_MODEL | GB_BY_EXPERIMENT | GB_BY_AFFINITY);
     return newest;
 }
 
@@ -78,7 +78,7 @@ static void chart_pairs(struct gb_gallery *gallery, struct gb_rows rows)
         .script = "interference",
         .subject = mode,
         .title =
-            gb_pool_text(view->pool, "Interference on one %s: %s", gb_model_name(view, rows.at[0]), mode),
+            gb_arena_text(view->arena, "Interference on one %s: %s", gb_model_name(view, rows.at[0]), mode),
         .x_name = "beside",
         .y_name = "slowdown of",
         .reference = (double)pairs.count,
@@ -86,7 +86,7 @@ static void chart_pairs(struct gb_gallery *gallery, struct gb_rows rows)
     gb_chart_series(gallery, &chart, "cases", 1);
     for (size_t i = 0; i < pairs.count; i++)
         gb_chart_point(&chart, (double)i + 1, (struct gb_estimate){NAN, NAN},
-                       gb_pool_text(view->pool, "%s  %zu", pairs.names[i], i + 1), NULL);
+                       gb_arena_text(view->arena, "%s  %zu", pairs.names[i], i + 1), NULL);
     gb_chart_series(gallery, &chart, "pairs", 1);
     for (size_t victim = 0; victim < pairs.count; victim++) {
         for (size_t neighbour = 0; neighbour < pairs.count; neighbour++) {
@@ -120,20 +120,20 @@ static void chart_scaling(struct gb_gallery *gallery, struct gb_rows rows)
     struct gb_chart chart = {
         .script = "scaling",
         .subject = name,
-        .title =
-            gb_pool_text(view->pool, "Scaling on %s: %s", gb_model_name(view, rows.at[rows.count - 1]), name),
+        .title = gb_arena_text(view->arena, "Scaling on %s: %s", gb_model_name(view, rows.at[rows.count - 1]),
+                               name),
         .x_name = "devices",
         .y_name = "speed-up over one device",
     };
-    struct gb_groups kinds = gb_group(view->pool, rows, GB_BY_EXPERIMENT);
+    struct gb_groups kinds = gb_group(view->arena, rows, GB_BY_EXPERIMENT);
     for (size_t k = 0; k < kinds.count; k++) {
         const char *kind = kinds.at[k].at[0]->experiment;
-        struct gb_groups steps = gb_group(view->pool, kinds.at[k], GB_BY_DEVICES);
+        struct gb_groups steps = gb_group(view->arena, kinds.at[k], GB_BY_DEVICES);
         gb_chart_series(gallery, &chart, kind, gb_is(kind, "weak") ? 1 : 2);
         for (size_t i = 0; i < steps.count; i++) {
             double devices = steps.at[i].at[0]->devices;
             gb_chart_point(&chart, devices, gb_vs_solo(view, steps.at[i]),
-                           gb_pool_text(view->pool, "%.0f", devices), NULL);
+                           gb_arena_text(view->arena, "%.0f", devices), NULL);
         }
     }
     gb_chart_finish(gallery, &chart);
@@ -141,10 +141,10 @@ static void chart_scaling(struct gb_gallery *gallery, struct gb_rows rows)
 
 void gb_chart_scaling(struct gb_gallery *gallery)
 {
-    struct gb_pool *pool = gallery->view->pool;
-    struct gb_rows totals = gb_newest(pool, gb_where(pool, gallery->view->rows, is_scaled_total),
+    struct gb_arena *arena = gallery->view->arena;
+    struct gb_rows totals = gb_newest(arena, gb_where(arena, gallery->view->rows, is_scaled_total),
                                       GB_BY_CASE | GB_BY_EXPERIMENT | GB_BY_AFFINITY);
-    struct gb_groups cases = gb_group(pool, totals, GB_BY_CASE | GB_BY_AFFINITY);
+    struct gb_groups cases = gb_group(arena, totals, GB_BY_CASE | GB_BY_AFFINITY);
     for (size_t i = 0; i < cases.count; i++)
         chart_scaling(gallery, cases.at[i]);
 }
@@ -177,7 +177,7 @@ static void add_soaked_card(struct gb_gallery *gallery, struct gb_chart *chart, 
 static void chart_soak(struct gb_gallery *gallery, struct gb_rows rows)
 {
     const struct gb_view *view = gallery->view;
-    struct gb_groups cards = gb_group(view->pool, rows, GB_BY_CARD);
+    struct gb_groups cards = gb_group(view->arena, rows, GB_BY_CARD);
     double length_s = elapsed_s(rows.at[rows.count - 1]);
     double time_s = length_s > 3 * 3600 ? 3600 : length_s > 3 * 60 ? 60 : 1;
     struct gb_scale scale = gb_scale_for(view, rows);
@@ -186,9 +186,9 @@ static void chart_soak(struct gb_gallery *gallery, struct gb_rows rows)
     struct gb_chart chart = {
         .script = "soak",
         .subject = name,
-        .title = gb_pool_text(
-            view->pool, "Soak: %s%s", name,
-            crowded ? gb_pool_text(view->pool, " (%d of %zu cards)", SOAKED_CARDS, cards.count) : ""),
+        .title = gb_arena_text(
+            view->arena, "Soak: %s%s", name,
+            crowded ? gb_arena_text(view->arena, " (%d of %zu cards)", SOAKED_CARDS, cards.count) : ""),
         .x_name = time_s == 1    ? "time (s)"
                   : time_s == 60 ? "time (min)"
                                  : "time (h)",
@@ -204,9 +204,9 @@ static void chart_soak(struct gb_gallery *gallery, struct gb_rows rows)
 
 void gb_chart_soaks(struct gb_gallery *gallery)
 {
-    struct gb_pool *pool = gallery->view->pool;
-    struct gb_rows rows = gb_newest(pool, gb_experiment(gallery->view, "soak"), GB_BY_CARD | GB_BY_CASE);
-    struct gb_groups cases = gb_group(pool, gb_where(pool, rows, is_interval), GB_BY_CASE | GB_BY_ROUND);
+    struct gb_arena *arena = gallery->view->arena;
+    struct gb_rows rows = gb_newest(arena, gb_experiment(gallery->view, "soak"), GB_BY_CARD | GB_BY_CASE);
+    struct gb_groups cases = gb_group(arena, gb_where(arena, rows, is_interval), GB_BY_CASE | GB_BY_ROUND);
     for (size_t i = 0; i < cases.count; i++)
         chart_soak(gallery, cases.at[i]);
 }

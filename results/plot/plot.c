@@ -19,7 +19,7 @@ const struct gb_figure *gb_figures(const struct gb_view *view)
     gb_chart_sizes(&gallery);
     gb_chart_history(&gallery);
     gb_chart_cards(&gallery);
-    return view->pool->failed ? NULL : gallery.first;
+    return view->arena->failed ? NULL : gallery.first;
 }
 
 static int write_file(const char *path, const char *bytes, size_t size, struct gb_error *err)
@@ -32,18 +32,18 @@ static int write_file(const char *path, const char *bytes, size_t size, struct g
 }
 
 /* The folder is made last, so that a failure to draw leaves nothing behind. */
-static int save_figure(struct gb_pool *pool, const struct gb_figure *figure, const char *folder,
+static int save_figure(struct gb_arena *arena, const struct gb_figure *figure, const char *folder,
                        const char *format, FILE *list, struct gb_error *err)
 {
-    const char *stem = gb_pool_text(pool, "%s%s%s", folder,
-                                    *folder && folder[strlen(folder) - 1] == '/' ? "" : "/", figure->name);
-    const char *path = gb_pool_text(pool, "%s.%s", stem, format);
+    const char *stem = gb_arena_text(arena, "%s%s%s", folder,
+                                     *folder && folder[strlen(folder) - 1] == '/' ? "" : "/", figure->name);
+    const char *path = gb_arena_text(arena, "%s.%s", stem, format);
     struct gb_image image;
     int status = gb_gnuplot(figure->script, figure->data, format, &image, err);
     if (status == 0 && mkdir(folder, 0777) < 0 && errno != EEXIST)
         status = gb_fail(err, GB_CAUSE_USAGE, "cannot make the folder %s: %s", folder, strerror(errno));
     if (status == 0)
-        status = write_file(gb_pool_text(pool, "%s.dat", stem), figure->data, strlen(figure->data), err);
+        status = write_file(gb_arena_text(arena, "%s.dat", stem), figure->data, strlen(figure->data), err);
     if (status == 0)
         status = write_file(path, image.bytes, image.size, err);
     if (status == 0)
@@ -57,13 +57,13 @@ static int save_figure(struct gb_pool *pool, const struct gb_figure *figure, con
 int gb_plot(const struct gb_records *records, const char *folder, const char *format, FILE *list,
             struct gb_error *err)
 {
-    struct gb_pool pool = {0};
-    struct gb_view view = gb_view_of(&pool, NULL, gb_all_rows(&pool, records->rows, records->count));
+    struct gb_arena arena = {0};
+    struct gb_view view = gb_view_of(&arena, NULL, gb_all_rows(&arena, records->rows, records->count));
     const struct gb_figure *figure = gb_figures(&view);
     int status = figure ? 0
                         : gb_fail(err, GB_CAUSE_USAGE,
                                   "these records hold no measurement that has a figure; see gpubench show");
     for (; figure && status == 0; figure = figure->next)
-        status = save_figure(&pool, figure, folder, format, list, err);
-    return gb_view_finish(&pool, NULL, err) < 0 ? -1 : status;
+        status = save_figure(&arena, figure, folder, format, list, err);
+    return gb_view_finish(&arena, NULL, err) < 0 ? -1 : status;
 }

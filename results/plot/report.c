@@ -70,9 +70,9 @@ static int write_figures(const struct gb_view *view, struct gb_error *err)
 
 static int write_report(const struct gb_records *records, FILE *out, struct gb_error *err)
 {
-    struct gb_pool pool = {0};
+    struct gb_arena arena = {0};
     struct gb_page page = {.out = out, .html = true};
-    struct gb_view view = gb_view_of(&pool, &page, gb_all_rows(&pool, records->rows, records->count));
+    struct gb_view view = gb_view_of(&arena, &page, gb_all_rows(&arena, records->rows, records->count));
     fputs(opening, out);
     fputs("<h2 id=\"verdicts\">Verdicts</h2>\n", out);
     gb_write_runs(&view, GB_PART_VERDICTS);
@@ -83,7 +83,7 @@ static int write_report(const struct gb_records *records, FILE *out, struct gb_e
     fputs("<h2 id=\"machines\">Machines</h2>\n", out);
     gb_write_runs(&view, GB_PART_CARDS | GB_PART_SETTINGS);
     fputs("</body>\n</html>\n", out);
-    return gb_view_finish(&pool, &page, err) < 0 ? -1 : status;
+    return gb_view_finish(&arena, &page, err) < 0 ? -1 : status;
 }
 
 int gb_report(const struct gb_records *records, const char *path, struct gb_error *err)

@@ -22,13 +22,13 @@ static bool is_plain_solo(const struct gb_record *row)
 
 static struct gb_rows newest_solos(const struct gb_view *view)
 {
-    return gb_newest(view->pool, gb_where(view->pool, view->rows, is_plain_solo), GB_BY_CARD | by_setting);
+    return gb_newest(view->arena, gb_where(view->arena, view->rows, is_plain_solo), GB_BY_CARD | by_setting);
 }
 
 static const char *setting_name(const struct gb_view *view, const struct gb_record *row)
 {
     const char *name = gb_case_name(view, row);
-    return view->many_affinities ? gb_pool_text(view->pool, "%s, %s", name, row->affinity) : name;
+    return view->many_affinities ? gb_arena_text(view->arena, "%s, %s", name, row->affinity) : name;
 }
 
 static double bytes_of(const struct gb_record *row)
@@ -65,14 +65,14 @@ static const char *curve_name(const struct gb_view *view, const struct gb_record
             gb_append(name, sizeof name, " ", "%s", word);
     if (view->many_affinities)
         gb_append(name, sizeof name, ", ", "%s", row->affinity);
-    return gb_pool_text(view->pool, "%s", name);
+    return gb_arena_copy(view->arena, name);
 }
 
 /* The points of the curves that have enough sizes, curve by curve and ascending. */
 static size_t find_curves(const struct gb_view *view, struct gb_rows rows, struct size_point **found)
 {
-    struct gb_groups cases = gb_group(view->pool, gb_where(view->pool, rows, has_size), by_setting);
-    struct size_point *points = *found = gb_pool_take(view->pool, cases.count, sizeof *points);
+    struct gb_groups cases = gb_group(view->arena, gb_where(view->arena, rows, has_size), by_setting);
+    struct size_point *points = *found = gb_arena_take(view->arena, cases.count, sizeof *points);
     if (!points)
         return 0;
     for (size_t i = 0; i < cases.count; i++)
@@ -95,7 +95,7 @@ static struct gb_rows without_smaller_sizes(const struct gb_view *view, struct g
     size_t count = find_curves(view, rows, &points);
     for (size_t i = 0; i + 1 < count; i++)
         if (strcmp(points[i].curve, points[i + 1].curve) == 0)
-            rows = gb_unlike(view->pool, rows, points[i].rows.at[0], by_setting);
+            rows = gb_unlike(view->arena, rows, points[i].rows.at[0], by_setting);
     return rows;
 }
 
@@ -108,7 +108,7 @@ static void chart_sizes(struct gb_gallery *gallery, struct gb_rows rows)
     const char *model = gb_model_name(view, rows.at[0]);
     struct gb_chart chart = {.script = "sizes",
                              .subject = model,
-                             .title = gb_pool_text(view->pool, "Bandwidth against size on %s", model),
+                             .title = gb_arena_text(view->arena, "Bandwidth against size on %s", model),
                              .x_name = "size of one array",
                              .y_name = gb_speed_axis(view, scale)};
     for (size_t i = 0, curves = 0; i < count; i++) {
@@ -122,8 +122,8 @@ static void chart_sizes(struct gb_gallery *gallery, struct gb_rows rows)
 
 void gb_chart_sizes(struct gb_gallery *gallery)
 {
-    struct gb_pool *pool = gallery->view->pool;
-    struct gb_groups models = gb_group(pool, newest_solos(gallery->view), GB_BY_MODEL | GB_BY_KERNEL);
+    struct gb_arena *arena = gallery->view->arena;
+    struct gb_groups models = gb_group(arena, newest_solos(gallery->view), GB_BY_MODEL | GB_BY_KERNEL);
     for (size_t i = 0; i < models.count; i++)
         chart_sizes(gallery, models.at[i]);
 }
@@ -142,7 +142,7 @@ static const char *run_date(const struct gb_view *view, struct gb_groups runs, s
     const char *time = runs.at[run].at[0]->time_utc;
     if (run % (runs.count / DATED_RUNS + 1) != 0)
         return "";
-    return strlen(time) >= 16 && time[10] == 'T' ? gb_pool_text(view->pool, "%.10s %.5s", time, time + 11)
+    return strlen(time) >= 16 && time[10] == 'T' ? gb_arena_text(view->arena, "%.10s %.5s", time, time + 11)
                                                  : time;
 }
 
@@ -169,8 +169,8 @@ static void add_driver_changes(struct gb_gallery *gallery, struct gb_chart *char
 static void chart_history(struct gb_gallery *gallery, struct gb_rows rows)
 {
     const struct gb_view *view = gallery->view;
-    struct gb_groups runs = gb_group(view->pool, rows, GB_BY_RUN),
-                     models = gb_group(view->pool, rows, GB_BY_MODEL);
+    struct gb_groups runs = gb_group(view->arena, rows, GB_BY_RUN),
+                     models = gb_group(view->arena, rows, GB_BY_MODEL);
     if (runs.count < 2)
         return;
     qsort(runs.at, runs.count, sizeof *runs.at, order_times);
@@ -178,14 +178,14 @@ static void chart_history(struct gb_gallery *gallery, struct gb_rows rows)
     const char *name = setting_name(view, rows.at[0]);
     struct gb_chart chart = {.script = "history",
                              .subject = name,
-                             .title = gb_pool_text(view->pool, "History: %s", name),
+                             .title = gb_arena_text(view->arena, "History: %s", name),
                              .x_name = "run (UTC)",
                              .y_name = gb_speed_axis(view, scale),
                              .reference = (double)runs.count};
     for (size_t m = 0; m < models.count; m++) {
         gb_chart_series(gallery, &chart, gb_model_name(view, models.at[m].at[0]), m + 1);
         for (size_t i = 0; i < runs.count; i++) {
-            struct gb_rows run = gb_alike(view->pool, runs.at[i], models.at[m].at[0], GB_BY_MODEL);
+            struct gb_rows run = gb_alike(view->arena, runs.at[i], models.at[m].at[0], GB_BY_MODEL);
             if (run.count > 0)
                 gb_chart_point(&chart, (double)i + 1, gb_scaled_throughput(view, run, scale),
                                run_date(view, runs, i), NULL);
@@ -198,20 +198,20 @@ static void chart_history(struct gb_gallery *gallery, struct gb_rows rows)
 /* The hosts and ranks of one launch have a run_id each, yet measure each card once, and on one day. */
 static bool has_history(const struct gb_view *view, struct gb_rows rows)
 {
-    if (gb_group(view->pool, rows, GB_BY_CARD | GB_BY_RUN).count >
-        gb_group(view->pool, rows, GB_BY_CARD).count)
+    if (gb_group(view->arena, rows, GB_BY_CARD | GB_BY_RUN).count >
+        gb_group(view->arena, rows, GB_BY_CARD).count)
         return true;
     size_t days = 1;
     for (size_t i = 1; i < rows.count; i++)
         days += strncmp(rows.at[i]->time_utc, rows.at[i - 1]->time_utc, strlen("2026-01-31")) != 0;
-    return days > 1 && 2 * days >= gb_group(view->pool, rows, GB_BY_RUN).count;
+    return days > 1 && 2 * days >= gb_group(view->arena, rows, GB_BY_RUN).count;
 }
 
 void gb_chart_history(struct gb_gallery *gallery)
 {
     const struct gb_view *view = gallery->view;
     struct gb_groups cases =
-        gb_group(view->pool, gb_where(view->pool, view->rows, is_plain_solo), by_setting);
+        gb_group(view->arena, gb_where(view->arena, view->rows, is_plain_solo), by_setting);
     for (size_t i = 0; i < cases.count; i++)
         if (has_history(view, cases.at[i]))
             chart_history(gallery, cases.at[i]);
@@ -223,7 +223,7 @@ static void chart_fleet(struct gb_gallery *gallery, struct gb_rows rows)
     struct gb_spread spread = gb_spread_of(view, rows);
     struct gb_scale scale = gb_scale_for(view, rows);
     const char *subject =
-        gb_pool_text(view->pool, "%s: %s", gb_model_name(view, rows.at[0]), setting_name(view, rows.at[0]));
+        gb_arena_text(view->arena, "%s: %s", gb_model_name(view, rows.at[0]), setting_name(view, rows.at[0]));
     struct gb_chart chart = {.script = "fleet",
                              .subject = subject,
                              .title = subject,
@@ -247,20 +247,20 @@ static void chart_fleet(struct gb_gallery *gallery, struct gb_rows rows)
 static void chart_bars(struct gb_gallery *gallery, struct gb_rows rows, const char *subject)
 {
     const struct gb_view *view = gallery->view;
-    struct gb_groups models = gb_group(view->pool, rows, GB_BY_MODEL),
-                     cases = gb_group(view->pool, rows, by_setting);
-    bool many_cards = gb_group(view->pool, rows, GB_BY_CARD).count > 1;
+    struct gb_groups models = gb_group(view->arena, rows, GB_BY_MODEL),
+                     cases = gb_group(view->arena, rows, by_setting);
+    bool many_cards = gb_group(view->arena, rows, GB_BY_CARD).count > 1;
     struct gb_scale scale = gb_scale_for(view, rows);
     struct gb_chart chart = {.script = "cards",
                              .subject = subject,
-                             .title = gb_pool_text(view->pool, "%s, alone", subject),
+                             .title = gb_arena_text(view->arena, "%s, alone", subject),
                              .x_name = "",
                              .y_name = gb_speed_axis(view, scale)};
     for (size_t m = 0; m < models.count; m++) {
         gb_chart_series(gallery, &chart, gb_model_name(view, models.at[m].at[0]), m + 1);
         size_t position = 0;
         for (size_t c = 0; c < cases.count; c++) {
-            struct gb_groups bars = gb_group(view->pool, cases.at[c], GB_BY_CARD | GB_BY_MODEL);
+            struct gb_groups bars = gb_group(view->arena, cases.at[c], GB_BY_CARD | GB_BY_MODEL);
             for (size_t i = 0; i < bars.count; i++) {
                 const struct gb_record *row = bars.at[i].at[0];
                 struct gb_estimate speed = gb_scaled_throughput(view, bars.at[i], scale);
@@ -281,9 +281,9 @@ static void chart_bars(struct gb_gallery *gallery, struct gb_rows rows, const ch
 
 static void chart_case(struct gb_gallery *gallery, struct gb_rows rows)
 {
-    struct gb_pool *pool = gallery->view->pool;
-    size_t cards = gb_group(pool, rows, GB_BY_CARD).count;
-    struct gb_groups models = gb_group(pool, rows, GB_BY_MODEL);
+    struct gb_arena *arena = gallery->view->arena;
+    size_t cards = gb_group(arena, rows, GB_BY_CARD).count;
+    struct gb_groups models = gb_group(arena, rows, GB_BY_MODEL);
     if (cards > 1 && cards <= MOST_BARS)
         chart_bars(gallery, rows, setting_name(gallery->view, rows.at[0]));
     for (size_t i = 0; cards > MOST_BARS && i < models.count; i++)
@@ -294,12 +294,12 @@ static void chart_case(struct gb_gallery *gallery, struct gb_rows rows)
 void gb_chart_cards(struct gb_gallery *gallery)
 {
     const struct gb_view *view = gallery->view;
-    struct gb_groups kernels = gb_group(view->pool, newest_solos(view), GB_BY_KERNEL);
+    struct gb_groups kernels = gb_group(view->arena, newest_solos(view), GB_BY_KERNEL);
     bool has_others = gallery->first;
     for (size_t k = 0; k < kernels.count; k++) {
         struct gb_rows rows = without_smaller_sizes(view, kernels.at[k]);
-        struct gb_groups cases = gb_group(view->pool, rows, by_setting);
-        size_t bars = gb_group(view->pool, rows, by_setting | GB_BY_CARD).count;
+        struct gb_groups cases = gb_group(view->arena, rows, by_setting);
+        size_t bars = gb_group(view->arena, rows, by_setting | GB_BY_CARD).count;
         if (bars == 0 || (bars == 1 && has_others && isnan(rows.at[0]->pct_of_limit)))
             continue;
         if (bars <= MOST_BARS || (bars == cases.count && !has_others))

@@ -6,7 +6,7 @@
 
 static struct gb_rows card_rows(const struct gb_view *view)
 {
-    return gb_where(view->pool, view->rows, gb_names_card);
+    return gb_where(view->arena, view->rows, gb_names_card);
 }
 
 /* A row that failed may lack the conditions, so a measured one speaks for its card. */
@@ -25,19 +25,19 @@ static bool has_driver(const struct gb_record *row)
 
 static const char *software_name(const struct gb_view *view, const struct gb_record *row)
 {
-    return gb_pool_text(view->pool, "%s%s%s", row->driver, *row->cuda ? " with CUDA " : "", row->cuda);
+    return gb_arena_text(view->arena, "%s%s%s", row->driver, *row->cuda ? " with CUDA " : "", row->cuda);
 }
 
 static void write_cpu_caveat(const struct gb_view *view)
 {
-    if (gb_where(view->pool, view->rows, gb_is_cpu).count > 0)
+    if (gb_where(view->arena, view->rows, gb_is_cpu).count > 0)
         gb_page_say(view->page, GB_TONE_WARNING, "CPU devices:",
                     "one core each, running plain C. Their figures predict nothing about a GPU.");
 }
 
 void gb_write_cards(const struct gb_view *view)
 {
-    struct gb_groups cards = gb_group(view->pool, card_rows(view), GB_BY_CARD | GB_BY_RANK);
+    struct gb_groups cards = gb_group(view->arena, card_rows(view), GB_BY_CARD | GB_BY_RANK);
     struct gb_table table;
     gb_table_start(&table, "Device|Model|UUID|PCI address");
     for (size_t i = 0; i < cards.count; i++) {
@@ -49,7 +49,7 @@ void gb_write_cards(const struct gb_view *view)
     }
     gb_page_table(view->page, &table);
     struct gb_groups drivers =
-        gb_group(view->pool, gb_where(view->pool, view->rows, has_driver), GB_BY_DRIVER);
+        gb_group(view->arena, gb_where(view->arena, view->rows, has_driver), GB_BY_DRIVER);
     if (drivers.count > 0)
         gb_page_say(view->page, GB_TONE_PLAIN, "", "Driver %s.", gb_list_names(view, drivers, software_name));
     write_cpu_caveat(view);
@@ -57,7 +57,7 @@ void gb_write_cards(const struct gb_view *view)
 
 void gb_write_settings(const struct gb_view *view)
 {
-    struct gb_groups cards = gb_group(view->pool, card_rows(view), GB_BY_CARD | GB_BY_RANK);
+    struct gb_groups cards = gb_group(view->arena, card_rows(view), GB_BY_CARD | GB_BY_RANK);
     struct gb_table table;
     gb_table_start(&table, "Device|ECC|Compute mode|>Power limit|>Top SM clock|>Memory clock|>Hottest|"
                            ">PCIe generation|>Lanes|>NUMA node|Cores");
@@ -83,16 +83,16 @@ void gb_write_settings(const struct gb_view *view)
 
 void gb_write_models(const struct gb_view *view)
 {
-    struct gb_pool *pool = view->pool;
-    struct gb_groups models = gb_group(pool, card_rows(view), GB_BY_MODEL);
+    struct gb_arena *arena = view->arena;
+    struct gb_groups models = gb_group(arena, card_rows(view), GB_BY_MODEL);
     struct gb_table table;
     gb_table_start(&table, "Model|>Cards|>Hosts|Driver");
     for (size_t i = 0; i < models.count; i++) {
         struct gb_rows rows = models.at[i];
-        struct gb_groups drivers = gb_group(pool, gb_where(pool, rows, has_driver), GB_BY_DRIVER);
+        struct gb_groups drivers = gb_group(arena, gb_where(arena, rows, has_driver), GB_BY_DRIVER);
         gb_table_text(&table, gb_model_name(view, rows.at[0]));
-        gb_table_cell(&table, "%zu", gb_group(pool, rows, GB_BY_CARD).count);
-        gb_table_cell(&table, "%zu", gb_group(pool, rows, GB_BY_HOST).count);
+        gb_table_cell(&table, "%zu", gb_group(arena, rows, GB_BY_CARD).count);
+        gb_table_cell(&table, "%zu", gb_group(arena, rows, GB_BY_HOST).count);
         gb_table_text(&table, gb_list_names(view, drivers, software_name));
     }
     gb_page_table(view->page, &table);

@@ -29,8 +29,8 @@ static double interval_margin(struct gb_rows rows)
 static struct gb_estimate over_rounds(const struct gb_view *view, struct gb_rows rows, size_t column,
                                       double within)
 {
-    struct gb_groups rounds = gb_group(view->pool, rows, by_round);
-    double *means = gb_pool_take(view->pool, rounds.count, sizeof *means);
+    struct gb_groups rounds = gb_group(view->arena, rows, by_round);
+    double *means = gb_arena_take(view->arena, rounds.count, sizeof *means);
     if (!means || rounds.count == 0)
         return (struct gb_estimate){NAN, NAN};
     for (size_t i = 0; i < rounds.count; i++)
@@ -43,7 +43,7 @@ static struct gb_estimate over_rounds(const struct gb_view *view, struct gb_rows
 /* How far the last solo trial of a round lies from the first, on average; NaN if no round has two. */
 static double drift(const struct gb_view *view, struct gb_rows solos)
 {
-    struct gb_groups rounds = gb_group(view->pool, solos, by_card_and_round);
+    struct gb_groups rounds = gb_group(view->arena, solos, by_card_and_round);
     double sum = 0, known = 0;
     for (size_t i = 0; i < rounds.count; i++) {
         struct gb_rows round = rounds.at[i];
@@ -57,10 +57,10 @@ static double drift(const struct gb_view *view, struct gb_rows solos)
 
 struct gb_rows gb_references(const struct gb_view *view, struct gb_rows rows)
 {
-    rows = gb_where(view->pool, rows, gb_is_measured);
+    rows = gb_where(view->arena, rows, gb_is_measured);
     if (rows.count == 0 || !gb_is(rows.at[0]->experiment, "solo"))
         return rows;
-    struct gb_groups rounds = gb_group(view->pool, rows, by_card_and_round);
+    struct gb_groups rounds = gb_group(view->arena, rows, by_card_and_round);
     for (rows.count = 0; rows.count < rounds.count; rows.count++)
         rows.at[rows.count] = rounds.at[rows.count].at[0];
     return rows;
@@ -70,13 +70,13 @@ struct gb_estimate gb_throughput(const struct gb_view *view, struct gb_rows rows
 {
     struct gb_rows first = gb_references(view, rows);
     struct gb_estimate estimate = over_rounds(view, first, GB_COLUMN(throughput), interval_margin(first));
-    estimate.margin = fmax(estimate.margin, drift(view, gb_where(view->pool, rows, gb_is_measured)));
+    estimate.margin = fmax(estimate.margin, drift(view, gb_where(view->arena, rows, gb_is_measured)));
     return estimate;
 }
 
 struct gb_rows gb_sums(const struct gb_view *view, struct gb_rows rows)
 {
-    struct gb_rows sums = gb_having(view->pool, rows, GB_COLUMN(scope), "device");
+    struct gb_rows sums = gb_having(view->arena, rows, GB_COLUMN(scope), "device");
     return sums.count ? sums : rows;
 }
 
@@ -96,7 +96,7 @@ static double or_zero(double value)
  */
 static struct gb_estimate card_vs_solo(const struct gb_view *view, struct gb_rows card)
 {
-    struct gb_rows sums = gb_where(view->pool, gb_sums(view, card), has_ratio);
+    struct gb_rows sums = gb_where(view->arena, gb_sums(view, card), has_ratio);
     if (sums.count == 0 || gb_is_fault(gb_worst(card)))
         return (struct gb_estimate){NAN, NAN};
     struct gb_rows solos = gb_lookup(&view->references, sums.at[0]);
@@ -112,7 +112,7 @@ static struct gb_estimate card_vs_solo(const struct gb_view *view, struct gb_row
 
 struct gb_estimate gb_vs_solo(const struct gb_view *view, struct gb_rows rows)
 {
-    struct gb_groups cards = gb_group(view->pool, rows, GB_BY_CARD | GB_BY_RANK);
+    struct gb_groups cards = gb_group(view->arena, rows, GB_BY_CARD | GB_BY_RANK);
     double values = 0, margins = 0, known = 0;
     for (size_t i = 0; i < cards.count; i++) {
         struct gb_estimate ratio = card_vs_solo(view, cards.at[i]);

@@ -30,7 +30,7 @@ static void add_spread(const struct gb_view *view, struct gb_table *table, struc
 void gb_write_spread(const struct gb_view *view)
 {
     struct gb_groups models =
-        gb_group(view->pool, gb_where(view->pool, view->rows, gb_names_card), GB_BY_MODEL);
+        gb_group(view->arena, gb_where(view->arena, view->rows, gb_names_card), GB_BY_MODEL);
     struct gb_groups cases = gb_spread_rows(view);
     for (size_t m = 0; m < models.count; m++) {
         const struct gb_record *model = models.at[m].at[0];
@@ -52,11 +52,11 @@ struct findings {
     size_t count, capacity;
 };
 
-static void add_finding(struct gb_pool *pool, struct findings *found, const struct gb_record *row,
+static void add_finding(struct gb_arena *arena, struct findings *found, const struct gb_record *row,
                         const char *text)
 {
     if (found->count == found->capacity) {
-        struct gb_record *rows = gb_pool_take(pool, 2 * found->capacity + 16, sizeof *rows);
+        struct gb_record *rows = gb_arena_take(arena, 2 * found->capacity + 16, sizeof *rows);
         if (!rows)
             return;
         for (size_t i = 0; i < found->count; i++)
@@ -75,16 +75,17 @@ static bool is_brief_fault(const struct gb_record *row)
 static void find_faults(const struct gb_view *view, struct findings *found)
 {
     struct gb_groups cards =
-        gb_group(view->pool, gb_where(view->pool, view->rows, is_brief_fault), GB_BY_CARD);
+        gb_group(view->arena, gb_where(view->arena, view->rows, is_brief_fault), GB_BY_CARD);
     for (size_t i = 0; i < cards.count; i++) {
         const struct gb_record *row = gb_worst(cards.at[i]);
-        add_finding(view->pool, found, row, gb_describe_fault(view, row));
+        add_finding(view->arena, found, row, gb_describe_fault(view, row));
     }
     cards = gb_soaked_cards(view);
     for (size_t i = 0; i < cards.count; i++) {
         const char *problems = gb_judge_soak(view, cards.at[i]).problems;
         if (*problems)
-            add_finding(view->pool, found, cards.at[i].at[0], gb_pool_text(view->pool, "soak: %s", problems));
+            add_finding(view->arena, found, cards.at[i].at[0],
+                        gb_arena_text(view->arena, "soak: %s", problems));
     }
 }
 
@@ -96,27 +97,28 @@ static void find_slow_cards(const struct gb_view *view, struct findings *found)
         for (size_t i = 0; i < spread.cards.count; i++) {
             const struct gb_record *row = spread.cards.at[i].at[0];
             if (spread.speeds[i] < spread.slow_below)
-                add_finding(view->pool, found, row,
-                            gb_pool_text(view->pool, "%.0f%% below the median in %s",
-                                         100 * (1 - spread.speeds[i] / spread.median),
-                                         gb_case_name(view, row)));
+                add_finding(view->arena, found, row,
+                            gb_arena_text(view->arena, "%.0f%% below the median in %s",
+                                          100 * (1 - spread.speeds[i] / spread.median),
+                                          gb_case_name(view, row)));
         }
     }
 }
 
 static void write_cards_at_fault(const struct gb_view *view, struct gb_rows findings)
 {
-    struct gb_groups cards = gb_group(view->pool, gb_where(view->pool, findings, gb_names_card), GB_BY_CARD);
+    struct gb_groups cards =
+        gb_group(view->arena, gb_where(view->arena, findings, gb_names_card), GB_BY_CARD);
     if (cards.count > 0)
         gb_page_heading(view->page, "Outliers and faults: %s", gb_counted(view, cards.count, "card"));
     for (size_t i = 0; i < cards.count && i < LISTED_LINES; i++) {
         const struct gb_record *row = cards.at[i].at[0];
         size_t others = cards.at[i].count - 1;
         gb_page_say(view->page, GB_TONE_BAD,
-                    gb_pool_text(view->pool, "%s %s%s%s:", row->host, row->device,
-                                 *row->device_uuid ? " " : "", row->device_uuid),
+                    gb_arena_text(view->arena, "%s %s%s%s:", row->host, row->device,
+                                  *row->device_uuid ? " " : "", row->device_uuid),
                     "%s%s", row->message,
-                    others ? gb_pool_text(view->pool, ", and %s", gb_counted(view, others, "more finding"))
+                    others ? gb_arena_text(view->arena, ", and %s", gb_counted(view, others, "more finding"))
                            : "");
     }
     if (cards.count > LISTED_LINES)
@@ -127,30 +129,30 @@ static const char *culprit_name(const struct gb_view *view, const struct gb_reco
 {
     if (isnan(row->rank) || (*row->device && !view->many_ranks))
         return *row->device ? row->device : "the host";
-    return gb_pool_text(view->pool, "rank %.0f%s%s", row->rank, *row->device ? " " : "", row->device);
+    return gb_arena_text(view->arena, "rank %.0f%s%s", row->rank, *row->device ? " " : "", row->device);
 }
 
 /* Why a host fails, or "". */
 static const char *host_failure(const struct gb_view *view, struct gb_rows host, struct gb_rows findings)
 {
     if (findings.count > 0)
-        return gb_pool_text(view->pool, "see %s",
-                            gb_list_names(view, gb_group(view->pool, findings, GB_BY_UUID), culprit_name));
-    if (gb_where(view->pool, host, gb_is_ok).count == 0)
+        return gb_arena_text(view->arena, "see %s",
+                             gb_list_names(view, gb_group(view->arena, findings, GB_BY_UUID), culprit_name));
+    if (gb_where(view->arena, host, gb_is_ok).count == 0)
         return "nothing was measured";
     return gb_is(gb_worst(host)->status, "interrupted") ? "it was interrupted" : "";
 }
 
 static size_t measured_cards(const struct gb_view *view, struct gb_rows host)
 {
-    return gb_group(view->pool, gb_where(view->pool, gb_where(view->pool, host, gb_names_card), gb_is_ok),
+    return gb_group(view->arena, gb_where(view->arena, gb_where(view->arena, host, gb_names_card), gb_is_ok),
                     GB_BY_UUID)
         .count;
 }
 
 static double usual_cards(const struct gb_view *view, struct gb_groups hosts)
 {
-    double *counts = gb_pool_take(view->pool, hosts.count, sizeof *counts);
+    double *counts = gb_arena_take(view->arena, hosts.count, sizeof *counts);
     for (size_t i = 0; counts && i < hosts.count; i++)
         counts[i] = (double)measured_cards(view, hosts.at[i]);
     return counts ? floor(gb_median(counts, hosts.count)) : 0;
@@ -159,8 +161,8 @@ static double usual_cards(const struct gb_view *view, struct gb_groups hosts)
 /* In a large fleet, only the hosts with something to say have a line. */
 static void write_host_table(const struct gb_view *view, struct gb_rows findings)
 {
-    struct gb_groups hosts = gb_group(view->pool, view->rows, GB_BY_HOST);
-    struct gb_index by_host = gb_index(view->pool, findings, GB_BY_HOST);
+    struct gb_groups hosts = gb_group(view->arena, view->rows, GB_BY_HOST);
+    struct gb_index by_host = gb_index(view->arena, findings, GB_BY_HOST);
     double usual = usual_cards(view, hosts);
     size_t failed = 0, failures_listed = 0, passes_listed = 0;
     struct gb_table table;
@@ -195,7 +197,7 @@ void gb_write_hosts(const struct gb_view *view)
     struct findings found = {0};
     find_faults(view, &found);
     find_slow_cards(view, &found);
-    struct gb_rows findings = gb_all_rows(view->pool, found.rows, found.count);
+    struct gb_rows findings = gb_all_rows(view->arena, found.rows, found.count);
     write_cards_at_fault(view, findings);
     write_host_table(view, findings);
 }

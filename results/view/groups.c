@@ -69,25 +69,26 @@ bool gb_same(const struct gb_record *a, const struct gb_record *b, unsigned key)
     return has_cells(b, key, &cells);
 }
 
-static struct gb_rows keep_if_same(struct gb_pool *pool, struct gb_rows rows, const struct gb_record *like,
+static struct gb_rows keep_if_same(struct gb_arena *arena, struct gb_rows rows, const struct gb_record *like,
                                    unsigned key, bool same)
 {
-    struct gb_rows kept = gb_room_for(pool, rows.count);
+    struct gb_rows kept = gb_room_for(arena, rows.count);
     for (size_t i = 0; kept.at && i < rows.count; i++)
         if (gb_same(rows.at[i], like, key) == same)
             kept.at[kept.count++] = rows.at[i];
     return kept;
 }
 
-struct gb_rows gb_alike(struct gb_pool *pool, struct gb_rows rows, const struct gb_record *like, unsigned key)
+struct gb_rows gb_alike(struct gb_arena *arena, struct gb_rows rows, const struct gb_record *like,
+                        unsigned key)
 {
-    return keep_if_same(pool, rows, like, key, true);
+    return keep_if_same(arena, rows, like, key, true);
 }
 
-struct gb_rows gb_unlike(struct gb_pool *pool, struct gb_rows rows, const struct gb_record *like,
+struct gb_rows gb_unlike(struct gb_arena *arena, struct gb_rows rows, const struct gb_record *like,
                          unsigned key)
 {
-    return keep_if_same(pool, rows, like, key, false);
+    return keep_if_same(arena, rows, like, key, false);
 }
 
 struct gb_slot {
@@ -109,13 +110,13 @@ static struct gb_slot *find_slot(const struct gb_index *index, const struct gb_r
     return &index->slots[at];
 }
 
-struct gb_index gb_index(struct gb_pool *pool, struct gb_rows rows, unsigned key)
+struct gb_index gb_index(struct gb_arena *arena, struct gb_rows rows, unsigned key)
 {
     struct gb_index index = {.key = key, .slot_count = rows.count + rows.count / 2 + 1};
-    index.slots = gb_pool_take(pool, index.slot_count, sizeof *index.slots);
-    struct gb_rows *groups = index.groups.at = gb_pool_take(pool, rows.count, sizeof *groups);
-    size_t *group_of = gb_pool_take(pool, rows.count, sizeof *group_of);
-    const struct gb_record **room = gb_room_for(pool, rows.count).at;
+    index.slots = gb_arena_take(arena, index.slot_count, sizeof *index.slots);
+    struct gb_rows *groups = index.groups.at = gb_arena_take(arena, rows.count, sizeof *groups);
+    size_t *group_of = gb_arena_take(arena, rows.count, sizeof *group_of);
+    const struct gb_record **room = gb_room_for(arena, rows.count).at;
     if (!index.slots || !groups || !group_of || !room)
         return (struct gb_index){0};
     for (size_t i = 0; i < rows.count; i++) {
@@ -139,15 +140,15 @@ struct gb_rows gb_lookup(const struct gb_index *index, const struct gb_record *l
     return slot && slot->first ? index->groups.at[slot->group] : (struct gb_rows){0};
 }
 
-struct gb_groups gb_group(struct gb_pool *pool, struct gb_rows rows, unsigned key)
+struct gb_groups gb_group(struct gb_arena *arena, struct gb_rows rows, unsigned key)
 {
-    return gb_index(pool, rows, key).groups;
+    return gb_index(arena, rows, key).groups;
 }
 
-struct gb_rows gb_newest(struct gb_pool *pool, struct gb_rows rows, unsigned key)
+struct gb_rows gb_newest(struct gb_arena *arena, struct gb_rows rows, unsigned key)
 {
-    struct gb_index index = gb_index(pool, rows, key);
-    struct gb_rows kept = gb_room_for(pool, rows.count);
+    struct gb_index index = gb_index(arena, rows, key);
+    struct gb_rows kept = gb_room_for(arena, rows.count);
     /* The first place of each group is given to its newest row. */
     for (const struct gb_rows *group = index.groups.at; group < index.groups.at + index.groups.count; group++)
         for (size_t i = 1; i < group->count; i++)

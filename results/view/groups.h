@@ -35,16 +35,16 @@ enum gb_key {
 };
 
 /* The rows whose key is that of `like`, and the others. */
-struct gb_rows gb_alike(struct gb_pool *pool, struct gb_rows rows, const struct gb_record *like,
+struct gb_rows gb_alike(struct gb_arena *arena, struct gb_rows rows, const struct gb_record *like,
                         unsigned key);
-struct gb_rows gb_unlike(struct gb_pool *pool, struct gb_rows rows, const struct gb_record *like,
+struct gb_rows gb_unlike(struct gb_arena *arena, struct gb_rows rows, const struct gb_record *like,
                          unsigned key);
 
-struct gb_groups gb_group(struct gb_pool *pool, struct gb_rows rows, unsigned key);
+struct gb_groups gb_group(struct gb_arena *arena, struct gb_rows rows, unsigned key);
 bool gb_same(const struct gb_record *a, const struct gb_record *b, unsigned key);
 
 /* Of the rows that share a key, those of the newest run. */
-struct gb_rows gb_newest(struct gb_pool *pool, struct gb_rows rows, unsigned key);
+struct gb_rows gb_newest(struct gb_arena *arena, struct gb_rows rows, unsigned key);
 
 struct gb_index {
     struct gb_groups groups;
@@ -53,7 +53,7 @@ struct gb_index {
     size_t slot_count;
 };
 
-struct gb_index gb_index(struct gb_pool *pool, struct gb_rows rows, unsigned key);
+struct gb_index gb_index(struct gb_arena *arena, struct gb_rows rows, unsigned key);
 
 /* As gb_alike, for lists that are searched often. */
 struct gb_rows gb_lookup(const struct gb_index *index, const struct gb_record *like);

@@ -38,7 +38,7 @@ const char *gb_throttle_reasons(const struct gb_view *view, struct gb_rows rows)
         if (i < rows.count)
             gb_append(seen, sizeof seen, ", ", "%s", *reason);
     }
-    return gb_pool_text(view->pool, "%s", seen);
+    return gb_arena_copy(view->arena, seen);
 }
 
 const char *gb_describe_fault(const struct gb_view *view, const struct gb_record *row)
@@ -46,17 +46,18 @@ const char *gb_describe_fault(const struct gb_view *view, const struct gb_record
     const char *fault = gb_is(row->status, "wrong")     ? "wrong results"
                         : gb_is(row->status, "timeout") ? "timed out"
                                                         : "failed";
-    return *row->kernel ? gb_pool_text(view->pool, "%s in %s", fault, gb_case_name(view, row)) : fault;
+    return *row->kernel ? gb_arena_text(view->arena, "%s in %s", fault, gb_case_name(view, row)) : fault;
 }
 
 struct gb_groups gb_soaked_cards(const struct gb_view *view)
 {
-    return gb_group(view->pool, gb_where(view->pool, gb_experiment(view, "soak"), gb_names_card), GB_BY_CARD);
+    return gb_group(view->arena, gb_where(view->arena, gb_experiment(view, "soak"), gb_names_card),
+                    GB_BY_CARD);
 }
 
 static double median_throughput(const struct gb_view *view, struct gb_rows rows)
 {
-    double *values = gb_pool_take(view->pool, rows.count, sizeof *values);
+    double *values = gb_arena_take(view->arena, rows.count, sizeof *values);
     for (size_t i = 0; values && i < rows.count; i++)
         values[i] = rows.at[i]->throughput;
     return values ? gb_median(values, rows.count) : NAN;
@@ -96,11 +97,11 @@ static void judge_conditions(const struct gb_view *view, struct gb_rows card, st
     double ecc_errors = gb_tally(card, GB_COLUMN(ecc_errors)).sum;
     if (ecc_errors > 0)
         ADD(found->problems, "%.0f new ECC error%s", ecc_errors, ecc_errors == 1 ? "" : "s");
-    struct gb_rows throttled = gb_where(view->pool, card, gb_is_throttled);
+    struct gb_rows throttled = gb_where(view->arena, card, gb_is_throttled);
     if (throttled.count > 0)
         ADD(found->problems, "throttled by %s in %zu of %s", gb_throttle_reasons(view, throttled),
             throttled.count, gb_counted(view, card.count, "interval"));
-    size_t capped = gb_where(view->pool, card, gb_is_power_capped).count;
+    size_t capped = gb_where(view->arena, card, gb_is_power_capped).count;
     if (capped > 0)
         ADD(found->notes, "at the power cap in %zu of %s, which is normal under load", capped,
             gb_counted(view, card.count, "interval"));
@@ -115,7 +116,7 @@ static void judge_conditions(const struct gb_view *view, struct gb_rows card, st
 /* A core shares its time with whatever else the host runs, so its loss of speed is no fault. */
 static void judge_speed(const struct gb_view *view, struct gb_rows card, struct findings *found)
 {
-    struct gb_groups cases = gb_group(view->pool, gb_where(view->pool, card, gb_is_measured),
+    struct gb_groups cases = gb_group(view->arena, gb_where(view->arena, card, gb_is_measured),
                                       GB_BY_RUN | GB_BY_ROUND | GB_BY_CASE);
     bool too_short = false;
     for (size_t i = 0; i < cases.count; i++) {
@@ -134,10 +135,10 @@ struct gb_soak_verdict gb_judge_soak(const struct gb_view *view, struct gb_rows 
 {
     struct findings found = {"", ""};
     judge_status(view, card, &found);
-    if (gb_where(view->pool, card, gb_is_ok).count > 0 || *found.problems) {
+    if (gb_where(view->arena, card, gb_is_ok).count > 0 || *found.problems) {
         judge_conditions(view, card, &found);
         judge_speed(view, card, &found);
     }
-    return (struct gb_soak_verdict){gb_pool_text(view->pool, "%s", found.problems),
-                                    gb_pool_text(view->pool, "%s", found.notes)};
+    return (struct gb_soak_verdict){gb_arena_copy(view->arena, found.problems),
+                                    gb_arena_copy(view->arena, found.notes)};
 }

@@ -25,7 +25,7 @@ static void write_matrix(const struct gb_view *view, const struct gb_pairs *pair
     gb_table_start(&table, "Slowdown of");
     table.folds = true;
     for (size_t i = 0; i < pairs->count; i++)
-        gb_table_column(&table, gb_pool_text(view->pool, i == 0 ? "beside %zu" : "%zu", i + 1), true);
+        gb_table_column(&table, gb_arena_text(view->arena, i == 0 ? "beside %zu" : "%zu", i + 1), true);
     for (size_t victim = 0; victim < pairs->count; victim++) {
         gb_table_cell(&table, "%zu %s", victim + 1, pairs->names[victim]);
         for (size_t neighbour = 0; neighbour < pairs->count; neighbour++)
@@ -89,11 +89,11 @@ static void write_mode(const struct gb_view *view, struct gb_rows rows)
     gb_page_heading(view->page, "Interference on one %s: %s", gb_model_name(view, row),
                     gb_mode_name(view, row));
     struct gb_pairs pairs = gb_pairs_of(view, rows);
-    if (pairs.count > 0 && gb_where(view->pool, rows, gb_is_ok).count > 0) {
+    if (pairs.count > 0 && gb_where(view->arena, rows, gb_is_ok).count > 0) {
         write_matrix(view, &pairs);
         write_worst_off(view, &pairs);
         write_best_pair(view, &pairs);
-    } else if (gb_where(view->pool, rows, gb_is_refused).count > 0) {
+    } else if (gb_where(view->arena, rows, gb_is_refused).count > 0) {
         gb_page_say(view->page, GB_TONE_WARNING, "Exclusive mode:", "the card refuses a second process.");
     } else {
         gb_page_say(view->page, GB_TONE_WARNING, "Not measured:", "%s.", gb_worst(rows)->status);

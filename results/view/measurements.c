@@ -41,7 +41,7 @@ static void add_figures(const struct gb_view *view, struct gb_table *table, stru
 static void add_case(const struct gb_view *view, struct gb_table *table, struct gb_rows rows,
                      bool name_trials)
 {
-    struct gb_groups lines = gb_group(view->pool, rows, GB_BY_CARD | GB_BY_RANK | GB_BY_TRIAL);
+    struct gb_groups lines = gb_group(view->arena, rows, GB_BY_CARD | GB_BY_RANK | GB_BY_TRIAL);
     struct gb_scale scale = gb_scale_for(view, rows);
     for (size_t i = 0; i < lines.count; i++) {
         const struct gb_record *row = lines.at[i].at[0];
@@ -55,22 +55,22 @@ static void add_case(const struct gb_view *view, struct gb_table *table, struct 
 /* What the names leave out; and the kernel's own facts, when they are those of one case on one card. */
 static void write_legend(const struct gb_view *view, struct gb_rows kernel)
 {
-    struct gb_rows solos = gb_having(view->pool, kernel, GB_COLUMN(experiment), "solo");
-    solos = gb_where(view->pool, solos, gb_is_measured);
-    bool single = gb_group(view->pool, solos, GB_BY_CASE | GB_BY_CARD).count == 1;
+    struct gb_rows solos = gb_having(view->arena, kernel, GB_COLUMN(experiment), "solo");
+    solos = gb_where(view->arena, solos, gb_is_measured);
+    bool single = gb_group(view->arena, solos, GB_BY_CASE | GB_BY_CARD).count == 1;
     const char *details = single && !gb_is(kernel.at[0]->kernel, "command") ? solos.at[0]->details : "";
     const char *params = gb_common_params(view, kernel.at[0]);
     if (*params || *details)
-        gb_page_say(view->page, GB_TONE_PLAIN, gb_pool_text(view->pool, "%s:", kernel.at[0]->kernel),
+        gb_page_say(view->page, GB_TONE_PLAIN, gb_arena_text(view->arena, "%s:", kernel.at[0]->kernel),
                     "%s%s%s", params, *params && *details ? "; " : "", details);
 }
 
 void gb_write_measurements(const struct gb_view *view)
 {
-    struct gb_rows rows = gb_where(view->pool, view->rows, is_listed);
+    struct gb_rows rows = gb_where(view->arena, view->rows, is_listed);
     bool name_trials = view->many_affinities ||
-                       gb_having(view->pool, rows, GB_COLUMN(experiment), "solo").count < rows.count;
-    struct gb_groups cases = gb_group(view->pool, rows, GB_BY_CASE);
+                       gb_having(view->arena, rows, GB_COLUMN(experiment), "solo").count < rows.count;
+    struct gb_groups cases = gb_group(view->arena, rows, GB_BY_CASE);
     struct gb_table table;
     gb_table_start(&table,
                    "Case|Device|Trial|>Speed|Unit|>+/-|>Of limit|>Iteration|>vs alone|>Own metric|Status");
@@ -78,7 +78,7 @@ void gb_write_measurements(const struct gb_view *view)
     for (size_t i = 0; i < cases.count; i++)
         add_case(view, &table, cases.at[i], name_trials);
     gb_page_table(view->page, &table);
-    struct gb_groups kernels = gb_group(view->pool, rows, GB_BY_KERNEL);
+    struct gb_groups kernels = gb_group(view->arena, rows, GB_BY_KERNEL);
     for (size_t i = 0; i < kernels.count; i++)
         write_legend(view, kernels.at[i]);
 }

@@ -128,16 +128,16 @@ void gb_page_code(struct gb_page *page, const char *lines)
     fputs(page->html ? "</pre>\n" : "", page->out);
 }
 
-static void write_html_table(FILE *out, const struct gb_table *table, const bool *used)
+static void write_html_table(FILE *out, const struct gb_table *table)
 {
     fputs("<div class=\"table\"><table>\n", out);
     for (size_t i = 0; i < table->count; i++) {
         size_t column = i % table->columns;
         const char *tag = i < table->columns ? "th" : "td";
         fputs(column == 0 ? "<tr>" : "", out);
-        if (used[column]) {
+        if (table->layout[column].width) {
             fprintf(out, "<%s class=\"%s%s\">", tag, tone_classes[table->cells[i].tone],
-                    table->cells[column].right ? " right" : "");
+                    table->layout[column].right ? " right" : "");
             gb_put_xml(out, table->cells[i].text);
             fprintf(out, "</%s>", tag);
         }
@@ -152,13 +152,7 @@ static bool write_table(struct gb_page *page, const struct gb_table *table)
     begin(page, GB_BLOCK_DISPLAY);
     if (!page->html)
         return gb_table_print(table, page->out, &ignored) == 0;
-    bool *used = calloc(table->columns, sizeof *used);
-    if (!used)
-        return false;
-    for (size_t column = 0; column < table->columns; column++)
-        used[column] = gb_table_uses(table, column);
-    write_html_table(page->out, table, used);
-    free(used);
+    write_html_table(page->out, table);
     return true;
 }
 

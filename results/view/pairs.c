@@ -4,7 +4,7 @@
 
 struct gb_groups gb_pair_rows(const struct gb_view *view)
 {
-    return gb_group(view->pool, gb_where(view->pool, gb_experiment(view, "interfere"), gb_is_tenant),
+    return gb_group(view->arena, gb_where(view->arena, gb_experiment(view, "interfere"), gb_is_tenant),
                     GB_BY_MODEL | GB_BY_SHARING | GB_BY_AFFINITY);
 }
 
@@ -16,18 +16,19 @@ const struct gb_pair *gb_pair_at(const struct gb_pairs *pairs, size_t victim, si
 /* Both tenants of a pair have a row, so every neighbour is one of the cases. */
 struct gb_pairs gb_pairs_of(const struct gb_view *view, struct gb_rows rows)
 {
-    struct gb_pool *pool = view->pool;
-    struct gb_groups cases = gb_group(pool, rows, GB_BY_CASE);
-    struct gb_pairs pairs = {gb_pool_take(pool, cases.count, sizeof(const char *)), cases.count,
-                             gb_pool_take(pool, cases.count * cases.count, sizeof(struct gb_pair))};
+    struct gb_arena *arena = view->arena;
+    struct gb_groups cases = gb_group(arena, rows, GB_BY_CASE);
+    struct gb_pairs pairs = {gb_arena_take(arena, cases.count, sizeof(const char *)), cases.count,
+                             gb_arena_take(arena, cases.count * cases.count, sizeof(struct gb_pair))};
     if (!pairs.names || !pairs.cells)
         return (struct gb_pairs){0};
     for (size_t neighbour = 0; neighbour < cases.count; neighbour++) {
         const struct gb_record *row = cases.at[neighbour].at[0];
-        const char *against = gb_pool_text(pool, "%s%s%s", row->kernel, *row->params ? " " : "", row->params);
+        const char *against =
+            gb_arena_text(arena, "%s%s%s", row->kernel, *row->params ? " " : "", row->params);
         pairs.names[neighbour] = gb_case_name(view, row);
         for (size_t victim = 0; victim < cases.count; victim++) {
-            struct gb_rows found = gb_having(pool, cases.at[victim], GB_COLUMN(against), against);
+            struct gb_rows found = gb_having(arena, cases.at[victim], GB_COLUMN(against), against);
             pairs.cells[victim * cases.count + neighbour] =
                 (struct gb_pair){found.count ? gb_worst(found) : NULL, gb_vs_solo(view, found)};
         }

@@ -46,8 +46,8 @@ static void order_like(struct gb_groups peers, struct gb_groups sources)
 
 static void write_matrix(const struct gb_view *view, struct gb_rows rows)
 {
-    struct gb_groups sources = gb_group(view->pool, rows, GB_BY_CARD),
-                     peers = gb_group(view->pool, rows, GB_BY_PEER);
+    struct gb_groups sources = gb_group(view->arena, rows, GB_BY_CARD),
+                     peers = gb_group(view->arena, rows, GB_BY_PEER);
     order_like(peers, sources);
     gb_page_heading(view->page, "Peer copies in %s: %s", gb_scale_for(view, rows).unit,
                     gb_case_name(view, rows.at[0]));
@@ -55,26 +55,26 @@ static void write_matrix(const struct gb_view *view, struct gb_rows rows)
     gb_table_start(&table, "From");
     for (size_t k = 0; k < peers.count; k++)
         gb_table_column(
-            &table, gb_pool_text(view->pool, "%s%s ", k == 0 ? "to " : "", peers.at[k].at[0]->peer), true);
+            &table, gb_arena_text(view->arena, "%s%s ", k == 0 ? "to " : "", peers.at[k].at[0]->peer), true);
     for (size_t i = 0; i < sources.count; i++) {
         gb_table_text(&table, gb_device_name(view, sources.at[i].at[0]));
         for (size_t k = 0; k < peers.count; k++)
             add_pair(view, &table,
-                     gb_having(view->pool, sources.at[i], GB_COLUMN(peer), peers.at[k].at[0]->peer));
+                     gb_having(view->arena, sources.at[i], GB_COLUMN(peer), peers.at[k].at[0]->peer));
     }
     gb_page_table(view->page, &table);
-    struct gb_rows ok = gb_where(view->pool, rows, gb_is_ok);
+    struct gb_rows ok = gb_where(view->arena, rows, gb_is_ok);
     if (ok.count > 0)
         gb_page_say(
             view->page, GB_TONE_PLAIN, "", "%s",
-            gb_where(view->pool, ok, goes_through_host).count
+            gb_where(view->arena, ok, goes_through_host).count
                 ? "* goes through the host, since the pair has no peer access. Any other path is direct."
                 : "Every path is direct.");
 }
 
 void gb_write_peers(const struct gb_view *view)
 {
-    struct gb_groups matrices = gb_group(view->pool, gb_where(view->pool, view->rows, has_peer),
+    struct gb_groups matrices = gb_group(view->arena, gb_where(view->arena, view->rows, has_peer),
                                          GB_BY_HOST | GB_BY_RANK | GB_BY_CASE | GB_BY_TRIAL);
     for (size_t i = 0; i < matrices.count; i++)
         write_matrix(view, matrices.at[i]);

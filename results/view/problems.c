@@ -25,11 +25,11 @@ static const char *place_of(const struct gb_view *view, struct gb_rows rows)
 {
     if (!rows.at || rows.count == 0)
         return "";
-    struct gb_groups cases = gb_group(view->pool, rows, GB_BY_CASE);
-    struct gb_groups trials = gb_group(view->pool, rows, GB_BY_TRIAL);
+    struct gb_groups cases = gb_group(view->arena, rows, GB_BY_CASE);
+    struct gb_groups trials = gb_group(view->arena, rows, GB_BY_TRIAL);
     char place[4 * GB_PAGE_WIDTH];
     gb_copy_text(place, sizeof place,
-                 gb_list_names(view, gb_group(view->pool, rows, GB_BY_CARD | GB_BY_RANK), gb_device_name));
+                 gb_list_names(view, gb_group(view->arena, rows, GB_BY_CARD | GB_BY_RANK), gb_device_name));
     bool has_case = *rows.at[0]->kernel;
     if (has_case && cases.count < view->case_count)
         gb_append(place, sizeof place, "; ", "%s", gb_list_names(view, cases, gb_case_name));
@@ -37,8 +37,8 @@ static const char *place_of(const struct gb_view *view, struct gb_rows rows)
         gb_append(place, sizeof place, "; ", "%s", gb_list_names(view, trials, gb_trial_name));
     if (*rows.at[0]->peer)
         gb_append(place, sizeof place, "; ", "to %s",
-                  gb_list_names(view, gb_group(view->pool, rows, GB_BY_PEER), peer_name));
-    return *place ? gb_pool_text(view->pool, " (%s)", place) : "";
+                  gb_list_names(view, gb_group(view->arena, rows, GB_BY_PEER), peer_name));
+    return *place ? gb_arena_text(view->arena, " (%s)", place) : "";
 }
 
 static const char *status_lead(const struct gb_record *row)
@@ -61,7 +61,7 @@ static bool is_own_fault(const struct gb_record *row)
 
 static void write_causes(const struct gb_view *view, struct gb_rows rows, enum gb_tone tone)
 {
-    struct gb_groups causes = gb_group(view->pool, rows, GB_BY_MESSAGE);
+    struct gb_groups causes = gb_group(view->arena, rows, GB_BY_MESSAGE);
     for (size_t i = 0; i < causes.count && i < LISTED_PROBLEMS; i++) {
         const struct gb_record *row = causes.at[i].at[0];
         gb_page_say(view->page, tone, status_lead(row), "%s%s",
@@ -75,13 +75,13 @@ static void write_causes(const struct gb_view *view, struct gb_rows rows, enum g
 /* Tenants that were stopped because another failed have nothing to add to its message. */
 static void write_failures(const struct gb_view *view)
 {
-    struct gb_rows troubles = gb_where(view->pool, view->rows, is_own_trouble);
-    struct gb_rows faults = gb_where(view->pool, troubles, is_own_fault);
+    struct gb_rows troubles = gb_where(view->arena, view->rows, is_own_trouble);
+    struct gb_rows faults = gb_where(view->arena, troubles, is_own_fault);
     write_causes(view, faults, GB_TONE_BAD);
     if (faults.count == 0)
-        write_causes(view, gb_having(view->pool, troubles, GB_COLUMN(status), "interrupted"),
+        write_causes(view, gb_having(view->arena, troubles, GB_COLUMN(status), "interrupted"),
                      GB_TONE_WARNING);
-    write_causes(view, gb_having(view->pool, troubles, GB_COLUMN(status), "skipped"), GB_TONE_WARNING);
+    write_causes(view, gb_having(view->arena, troubles, GB_COLUMN(status), "skipped"), GB_TONE_WARNING);
 }
 
 static bool has_warning(const struct gb_record *row, const char *warning)
@@ -100,7 +100,7 @@ static bool is_warned(const struct gb_record *row)
 
 static void write_warning(const struct gb_view *view, struct gb_rows warned, const char *warning)
 {
-    struct gb_rows rows = gb_room_for(view->pool, warned.count);
+    struct gb_rows rows = gb_room_for(view->arena, warned.count);
     for (size_t i = 0; rows.at && i < warned.count; i++)
         if (has_warning(warned.at[i], warning))
             rows.at[rows.count++] = warned.at[i];
@@ -109,7 +109,7 @@ static void write_warning(const struct gb_view *view, struct gb_rows warned, con
 
 static void write_warnings(const struct gb_view *view)
 {
-    struct gb_rows warned = gb_where(view->pool, view->rows, is_warned);
+    struct gb_rows warned = gb_where(view->arena, view->rows, is_warned);
     const char *said[LISTED_PROBLEMS + 1] = {NULL};
     size_t count = 0;
     char item[GB_MESSAGE_SIZE];
@@ -121,7 +121,7 @@ static void write_warnings(const struct gb_view *view)
                 gb_page_say(view->page, GB_TONE_PLAIN, "", "The warnings column of the records has more.");
                 return;
             }
-            said[count++] = gb_pool_text(view->pool, "%s", item);
+            said[count++] = gb_arena_copy(view->arena, item);
             write_warning(view, warned, item);
         }
     }
@@ -140,10 +140,10 @@ static bool has_ecc_errors(const struct gb_record *row)
 
 static void write_conditions(const struct gb_view *view)
 {
-    struct gb_rows rows = gb_where(view->pool, view->rows, is_brief);
-    struct gb_rows errors = gb_where(view->pool, rows, has_ecc_errors);
-    struct gb_rows slowed = gb_where(view->pool, rows, gb_is_throttled);
-    struct gb_rows capped = gb_where(view->pool, rows, gb_is_power_capped);
+    struct gb_rows rows = gb_where(view->arena, view->rows, is_brief);
+    struct gb_rows errors = gb_where(view->arena, rows, has_ecc_errors);
+    struct gb_rows slowed = gb_where(view->arena, rows, gb_is_throttled);
+    struct gb_rows capped = gb_where(view->arena, rows, gb_is_power_capped);
     if (errors.count > 0)
         gb_page_say(view->page, GB_TONE_WARNING, "Warning:", "new ECC errors were counted%s",
                     place_of(view, errors));
@@ -157,9 +157,9 @@ static void write_conditions(const struct gb_view *view)
 
 static void write_outcome(const struct gb_view *view)
 {
-    struct gb_rows tenants = gb_where(view->pool, view->rows, gb_is_tenant);
-    struct gb_rows ok = gb_where(view->pool, tenants, gb_is_ok);
-    size_t commands = gb_having(view->pool, ok, GB_COLUMN(kernel), "command").count;
+    struct gb_rows tenants = gb_where(view->arena, view->rows, gb_is_tenant);
+    struct gb_rows ok = gb_where(view->arena, tenants, gb_is_ok);
+    size_t commands = gb_having(view->arena, ok, GB_COLUMN(kernel), "command").count;
     if (ok.count == 0)
         gb_page_say(view->page, GB_TONE_BAD, "Nothing was measured.", "%s", "");
     else if (!gb_is_fault(gb_worst(view->rows)))
@@ -197,7 +197,7 @@ static bool is_ranked_gpu(const struct gb_record *row)
 
 static const char *rank_name(const struct gb_view *view, const struct gb_record *row)
 {
-    return gb_pool_text(view->pool, "%.0f", row->rank);
+    return gb_arena_text(view->arena, "%.0f", row->rank);
 }
 
 static int by_rank(const void *a, const void *b)
@@ -210,10 +210,10 @@ static int by_rank(const void *a, const void *b)
 void gb_write_shared_cards(const struct gb_view *view)
 {
     struct gb_groups cards =
-        gb_group(view->pool, gb_where(view->pool, view->rows, is_ranked_gpu), GB_BY_CARD);
+        gb_group(view->arena, gb_where(view->arena, view->rows, is_ranked_gpu), GB_BY_CARD);
     size_t shared = 0;
     for (size_t i = 0; i < cards.count; i++) {
-        struct gb_groups ranks = gb_group(view->pool, cards.at[i], GB_BY_RANK);
+        struct gb_groups ranks = gb_group(view->arena, cards.at[i], GB_BY_RANK);
         if (ranks.count < 2 || !overlap(ranks.at[0], ranks.at[1]) || ++shared > LISTED_PROBLEMS)
             continue;
         qsort(ranks.at, ranks.count, sizeof *ranks.at, by_rank);

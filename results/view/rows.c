@@ -1,78 +1,35 @@
 #include "results/view/rows.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
 
 #include "common/text.h"
 
-struct gb_pool_block {
-    struct gb_pool_block *next;
-    max_align_t data[];
-};
-
-void *gb_pool_take(struct gb_pool *pool, size_t count, size_t size)
+struct gb_rows gb_room_for(struct gb_arena *arena, size_t count)
 {
-    struct gb_pool_block *block = calloc(1, sizeof *block + count * size);
-    if (!block) {
-        pool->failed = true;
-        return NULL;
-    }
-    block->next = pool->blocks;
-    pool->blocks = block;
-    return block->data;
+    return (struct gb_rows){gb_arena_take(arena, count, sizeof(const struct gb_record *)), 0};
 }
 
-const char *gb_pool_text(struct gb_pool *pool, const char *format, ...)
+struct gb_rows gb_all_rows(struct gb_arena *arena, const struct gb_record *rows, size_t count)
 {
-    va_list arguments, again;
-    va_start(arguments, format);
-    va_copy(again, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    char *text = gb_pool_take(pool, size, 1);
-    if (text)
-        vsnprintf(text, size, format, again);
-    va_end(again);
-    va_end(arguments);
-    return text ? text : "";
-}
-
-void gb_pool_free(struct gb_pool *pool)
-{
-    while (pool->blocks) {
-        struct gb_pool_block *next = pool->blocks->next;
-        free(pool->blocks);
-        pool->blocks = next;
-    }
-}
-
-struct gb_rows gb_room_for(struct gb_pool *pool, size_t count)
-{
-    return (struct gb_rows){gb_pool_take(pool, count, sizeof(const struct gb_record *)), 0};
-}
-
-struct gb_rows gb_all_rows(struct gb_pool *pool, const struct gb_record *rows, size_t count)
-{
-    struct gb_rows all = gb_room_for(pool, count);
+    struct gb_rows all = gb_room_for(arena, count);
     for (size_t i = 0; all.at && i < count; i++)
         all.at[all.count++] = &rows[i];
     return all;
 }
 
-struct gb_rows gb_where(struct gb_pool *pool, struct gb_rows rows, bool (*keep)(const struct gb_record *))
+struct gb_rows gb_where(struct gb_arena *arena, struct gb_rows rows, bool (*keep)(const struct gb_record *))
 {
-    struct gb_rows kept = gb_room_for(pool, rows.count);
+    struct gb_rows kept = gb_room_for(arena, rows.count);
     for (size_t i = 0; kept.at && i < rows.count; i++)
         if (keep(rows.at[i]))
             kept.at[kept.count++] = rows.at[i];
     return kept;
 }
 
-struct gb_rows gb_having(struct gb_pool *pool, struct gb_rows rows, size_t column, const char *text)
+struct gb_rows gb_having(struct gb_arena *arena, struct gb_rows rows, size_t column, const char *text)
 {
-    struct gb_rows kept = gb_room_for(pool, rows.count);
+    struct gb_rows kept = gb_room_for(arena, rows.count);
     for (size_t i = 0; kept.at && i < rows.count; i++)
         if (gb_is(gb_text_at(rows.at[i], column), text))
             kept.at[kept.count++] = rows.at[i];

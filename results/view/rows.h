@@ -4,21 +4,10 @@
 
 #include <stdbool.h>
 
+#include "results/arena.h"
 #include "results/record_kind.h"
 
-/* Starts as {0}, and owns every list and text made from it. Without memory they are empty, and it has failed.
- */
-struct gb_pool {
-    struct gb_pool_block *blocks;
-    bool failed;
-};
-
-/* Zeroed, or NULL. */
-void *gb_pool_take(struct gb_pool *pool, size_t count, size_t size);
-const char *gb_pool_text(struct gb_pool *pool, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void gb_pool_free(struct gb_pool *pool);
-
-/* In the order of the file. */
+/* In the order of the file. An arena owns each list; without memory the list is empty. */
 struct gb_rows {
     const struct gb_record **at;
     size_t count;
@@ -37,13 +26,13 @@ static inline double gb_number_at(const struct gb_record *row, size_t column)
 }
 
 /* An empty list with room for `count` rows; its `at` is NULL without memory. */
-struct gb_rows gb_room_for(struct gb_pool *pool, size_t count);
+struct gb_rows gb_room_for(struct gb_arena *arena, size_t count);
 
-struct gb_rows gb_all_rows(struct gb_pool *pool, const struct gb_record *rows, size_t count);
-struct gb_rows gb_where(struct gb_pool *pool, struct gb_rows rows, bool (*keep)(const struct gb_record *));
+struct gb_rows gb_all_rows(struct gb_arena *arena, const struct gb_record *rows, size_t count);
+struct gb_rows gb_where(struct gb_arena *arena, struct gb_rows rows, bool (*keep)(const struct gb_record *));
 
 /* The rows with this text in this column. */
-struct gb_rows gb_having(struct gb_pool *pool, struct gb_rows rows, size_t column, const char *text);
+struct gb_rows gb_having(struct gb_arena *arena, struct gb_rows rows, size_t column, const char *text);
 
 /* Over the known cells of a column; all NaN if there is none. */
 struct gb_tally {

@@ -20,7 +20,7 @@ static const char *host_name(const struct gb_view *view, const struct gb_record 
 static void write_title(const struct gb_view *view)
 {
     const struct gb_record *first = view->rows.at[0];
-    struct gb_groups hosts = gb_group(view->pool, view->rows, GB_BY_HOST);
+    struct gb_groups hosts = gb_group(view->arena, view->rows, GB_BY_HOST);
     char title[4 * GB_PAGE_WIDTH] = "gpubench";
     if (*first->version)
         gb_append(title, sizeof title, " ", "%s", first->version);
@@ -80,23 +80,23 @@ static bool is_uneventful(const struct gb_record *row)
 static bool has_verdict(const struct gb_view *run)
 {
     return run->many_ranks || run->many_affinities ||
-           gb_where(run->pool, run->rows, is_uneventful).count < run->rows.count;
+           gb_where(run->arena, run->rows, is_uneventful).count < run->rows.count;
 }
 
 /* The ranks of srun share a plan but not a run_id. Where a launch was repeated, each rank's newest counts. */
 static void write_each_run(const struct gb_view *all, unsigned parts)
 {
-    struct gb_pool *pool = all->pool;
+    struct gb_arena *arena = all->arena;
     struct gb_rows ranked =
-        gb_newest(pool, gb_where(pool, all->rows, is_ranked), GB_BY_PLAN | GB_BY_HOST | GB_BY_RANK);
+        gb_newest(arena, gb_where(arena, all->rows, is_ranked), GB_BY_PLAN | GB_BY_HOST | GB_BY_RANK);
     struct gb_groups kinds[] = {
-        gb_group(pool, gb_where(pool, all->rows, is_unranked), GB_BY_RUN | GB_BY_HOST),
-        gb_group(pool, ranked, GB_BY_PLAN),
+        gb_group(arena, gb_where(arena, all->rows, is_unranked), GB_BY_RUN | GB_BY_HOST),
+        gb_group(arena, ranked, GB_BY_PLAN),
     };
     size_t written = 0, uneventful = 0;
     for (size_t kind = 0; kind < GB_COUNT_OF(kinds); kind++) {
         for (size_t i = 0; i < kinds[kind].count; i++) {
-            struct gb_view run = gb_view_of(pool, all->page, kinds[kind].at[i]);
+            struct gb_view run = gb_view_of(arena, all->page, kinds[kind].at[i]);
             if (parts == GB_PART_VERDICTS && !has_verdict(&run)) {
                 uneventful++;
                 continue;
@@ -116,8 +116,8 @@ static void write_each_run(const struct gb_view *all, unsigned parts)
 static void write_summary(const struct gb_view *all, unsigned parts, bool alone)
 {
     struct gb_rows newest =
-        gb_newest(all->pool, all->rows, GB_BY_CARD | GB_BY_RANK | GB_BY_CASE | GB_BY_EXPERIMENT);
-    struct gb_view fleet = gb_view_of(all->pool, all->page, newest);
+        gb_newest(all->arena, all->rows, GB_BY_CARD | GB_BY_RANK | GB_BY_CASE | GB_BY_EXPERIMENT);
+    struct gb_view fleet = gb_view_of(all->arena, all->page, newest);
     if (alone && newest.count > 0)
         write_title(&fleet);
     if (alone && (parts & GB_PART_CARDS))
@@ -136,7 +136,7 @@ static void write_summary(const struct gb_view *all, unsigned parts, bool alone)
 
 void gb_write_runs(const struct gb_view *view, unsigned parts)
 {
-    size_t cards = gb_group(view->pool, gb_where(view->pool, view->rows, gb_names_card), GB_BY_CARD).count;
+    size_t cards = gb_group(view->arena, gb_where(view->arena, view->rows, gb_names_card), GB_BY_CARD).count;
     bool detailed = !view->many_hosts || cards <= DETAILED_CARDS;
     if (detailed)
         write_each_run(view, parts);

@@ -18,7 +18,7 @@ static bool copies_to_host(const struct gb_record *row)
 /* Returns whether any device of this case was slowed by the others. */
 static bool write_slowed(const struct gb_view *view, struct gb_rows rows)
 {
-    struct gb_groups cards = gb_group(view->pool, rows, GB_BY_CARD | GB_BY_RANK);
+    struct gb_groups cards = gb_group(view->arena, rows, GB_BY_CARD | GB_BY_RANK);
     char slowed[8 * GB_PAGE_WIDTH] = "";
     for (size_t i = 0; i < cards.count; i++) {
         struct gb_estimate ratio = gb_vs_solo(view, cards.at[i]);
@@ -28,7 +28,7 @@ static bool write_slowed(const struct gb_view *view, struct gb_rows rows)
     }
     if (*slowed)
         gb_page_say(view->page, GB_TONE_WARNING,
-                    gb_pool_text(view->pool, "%s:", gb_case_name(view, rows.at[0])), "%s.%s", slowed,
+                    gb_arena_text(view->arena, "%s:", gb_case_name(view, rows.at[0])), "%s.%s", slowed,
                     copies_to_host(rows.at[0]) && !gb_is_cpu(rows.at[0])
                         ? " Cards that slow each other's copies share a PCIe switch, or the host's memory."
                         : "");
@@ -42,8 +42,8 @@ static bool is_compared_tenant(const struct gb_record *row)
 
 void gb_write_together(const struct gb_view *view)
 {
-    struct gb_rows rows = gb_where(view->pool, gb_experiment(view, "together"), is_compared_tenant);
-    struct gb_groups cases = gb_group(view->pool, rows, GB_BY_CASE | GB_BY_AFFINITY);
+    struct gb_rows rows = gb_where(view->arena, gb_experiment(view, "together"), is_compared_tenant);
+    struct gb_groups cases = gb_group(view->arena, rows, GB_BY_CASE | GB_BY_AFFINITY);
     if (cases.count == 0)
         return;
     gb_page_heading(view->page, "All devices at once");
@@ -58,8 +58,8 @@ void gb_write_together(const struct gb_view *view)
 
 static void add_placement(const struct gb_view *view, struct gb_table *table, struct gb_rows rows)
 {
-    struct gb_estimate near = gb_throughput(view, gb_having(view->pool, rows, GB_COLUMN(affinity), "near"));
-    struct gb_estimate far = gb_throughput(view, gb_having(view->pool, rows, GB_COLUMN(affinity), "far"));
+    struct gb_estimate near = gb_throughput(view, gb_having(view->arena, rows, GB_COLUMN(affinity), "near"));
+    struct gb_estimate far = gb_throughput(view, gb_having(view->arena, rows, GB_COLUMN(affinity), "far"));
     if (isnan(near.value) || isnan(far.value))
         return;
     struct gb_scale scale = gb_scale_for(view, rows);
@@ -81,7 +81,7 @@ void gb_write_placement(const struct gb_view *view)
 {
     if (!view->many_affinities)
         return;
-    struct gb_groups cases = gb_group(view->pool, gb_experiment(view, "solo"), GB_BY_CASE | GB_BY_CARD);
+    struct gb_groups cases = gb_group(view->arena, gb_experiment(view, "solo"), GB_BY_CASE | GB_BY_CARD);
     struct gb_table table;
     gb_table_start(&table, "Case|Device|>Near|>Far|Unit|Far is");
     table.folds = true;
@@ -100,14 +100,14 @@ static void write_scaling(const struct gb_view *view, struct gb_rows rows)
                     weak ? "Weak scaling (a whole problem on each device)"
                          : "Strong scaling (one problem, split)",
                     gb_case_name(view, row),
-                    view->many_affinities ? gb_pool_text(view->pool, ", %s", row->affinity) : "");
-    struct gb_groups steps = gb_group(view->pool, rows, GB_BY_DEVICES);
+                    view->many_affinities ? gb_arena_text(view->arena, ", %s", row->affinity) : "");
+    struct gb_groups steps = gb_group(view->arena, rows, GB_BY_DEVICES);
     struct gb_scale scale = gb_scale_for(view, rows);
     struct gb_table table;
     gb_table_start(&table, ">Devices|>Speed|Unit|>+/-|>Speed-up|>Efficiency|Status");
     for (size_t i = 0; i < steps.count; i++) {
         struct gb_rows totals =
-            gb_where(view->pool, gb_where(view->pool, steps.at[i], gb_is_total), gb_is_measured);
+            gb_where(view->arena, gb_where(view->arena, steps.at[i], gb_is_total), gb_is_measured);
         struct gb_estimate speed = gb_throughput(view, totals);
         double efficiency = 0;
         for (size_t k = 0; k < totals.count; k++)
@@ -125,7 +125,7 @@ static void write_scaling(const struct gb_view *view, struct gb_rows rows)
 
 void gb_write_scaling(const struct gb_view *view)
 {
-    struct gb_groups groups = gb_group(view->pool, gb_where(view->pool, view->rows, gb_is_scaling),
+    struct gb_groups groups = gb_group(view->arena, gb_where(view->arena, view->rows, gb_is_scaling),
                                        GB_BY_CASE | GB_BY_EXPERIMENT | GB_BY_AFFINITY);
     for (size_t i = 0; i < groups.count; i++)
         write_scaling(view, groups.at[i]);

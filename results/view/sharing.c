@@ -50,8 +50,8 @@ static void add_energy(struct gb_table *table, double energy_j)
 static void add_line(const struct gb_view *view, struct gb_table *table, const struct gb_point *point,
                      double job_s)
 {
-    struct gb_rows ok = gb_where(view->pool, point->rows, gb_is_ok);
-    struct gb_rows tenants = gb_where(view->pool, ok, gb_is_tenant);
+    struct gb_rows ok = gb_where(view->arena, point->rows, gb_is_ok);
+    struct gb_rows tenants = gb_where(view->arena, ok, gb_is_tenant);
     bool shared = point->jobs > 1;
     gb_table_text(table, gb_trial_name(view, point->rows.at[0]));
     gb_table_number(table, "%.2fx", point->jobs / point->gain.value);
@@ -68,7 +68,7 @@ static void add_line(const struct gb_view *view, struct gb_table *table, const s
 static void write_best_of_each_mode(const struct gb_view *view, const struct gb_sweep *sweep)
 {
     struct gb_rows solos =
-        gb_alike(view->pool, view->solos, sweep->rows.at[0], GB_BY_MODEL | GB_BY_CASE | GB_BY_AFFINITY);
+        gb_alike(view->arena, view->solos, sweep->rows.at[0], GB_BY_MODEL | GB_BY_CASE | GB_BY_AFFINITY);
     struct gb_point alone = {.rows = solos, .jobs = 1, .gain = {1, NAN}};
     double job_s = is_command(sweep->rows.at[0]) ? 1 / gb_throughput(view, solos).value : EXAMPLE_JOB_S;
     struct gb_table table;
@@ -91,14 +91,14 @@ static const char *way_to_share(const struct gb_view *view, const struct gb_poin
                                        [GB_MODE_MPS] = "%.0f at once under %s",
                                        [GB_MODE_THREADS] = "%.0f at once as threads",
                                        [GB_MODE_GREEN] = "%.0f at once in %s"};
-    return gb_pool_text(view->pool, ways[point->mode], point->jobs, gb_mode_name(view, point->rows.at[0]));
+    return gb_arena_text(view->arena, ways[point->mode], point->jobs, gb_mode_name(view, point->rows.at[0]));
 }
 
 static const char *penalty(const struct gb_view *view, const struct gb_point *point)
 {
     double gain = point->gain.value;
-    return gb_pool_text(
-        view->pool,
+    return gb_arena_text(
+        view->arena,
         "running %s has a penalty of %.*f%% in total throughput, and each job takes %.2fx as long as alone",
         way_to_share(view, point), gain > 0.9, 100 * (1 - gain), point->jobs / gain);
 }
@@ -110,13 +110,13 @@ static const char *outlook(const struct gb_view *view, const struct gb_sweep *sw
     if (!gb_still_rising(sweep, best))
         return next && !isnan(next->gain.value) ? " More at once gained nothing beyond the noise." : "";
     if (next)
-        return gb_pool_text(view->pool, " The gain was still rising, but %.0f at once could not be measured.",
-                            next->jobs);
+        return gb_arena_text(
+            view->arena, " The gain was still rising, but %.0f at once could not be measured.", next->jobs);
     if (best->jobs >= MOST_JOBS)
         return " The gain was still rising at the most that gpubench can run.";
-    return gb_pool_text(view->pool,
-                        " The sweep ended with the gain still rising: try --oversubscribe %.0f,%.0f.",
-                        best->jobs, fmin(2 * best->jobs, MOST_JOBS));
+    return gb_arena_text(view->arena,
+                         " The sweep ended with the gain still rising: try --oversubscribe %.0f,%.0f.",
+                         best->jobs, fmin(2 * best->jobs, MOST_JOBS));
 }
 
 static void write_setup(const struct gb_view *view, const struct gb_point *point)
@@ -124,31 +124,31 @@ static void write_setup(const struct gb_view *view, const struct gb_point *point
     const struct gb_record *row = point->rows.at[0];
     double cores = gb_pair_number(row->details, "cores");
     const char *jobs =
-        gb_pool_text(view->pool, "for i in $(seq %.0f); do %s./your_job \"$i\" & done; wait", point->jobs,
-                     cores > 0 ? gb_pool_text(view->pool, "OMP_NUM_THREADS=%.0f ", cores) : "");
+        gb_arena_text(view->arena, "for i in $(seq %.0f); do %s./your_job \"$i\" & done; wait", point->jobs,
+                      cores > 0 ? gb_arena_text(view->arena, "OMP_NUM_THREADS=%.0f ", cores) : "");
     const char *cap =
         row->mps_percent > 0
-            ? gb_pool_text(view->pool, "export CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=%.0f\n", row->mps_percent)
+            ? gb_arena_text(view->arena, "export CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=%.0f\n", row->mps_percent)
             : "";
     if (point->mode == GB_MODE_PROCESSES)
         gb_page_code(view->page, jobs);
     if (point->mode == GB_MODE_MPS)
         gb_page_code(
             view->page,
-            gb_pool_text(view->pool,
-                         "export CUDA_MPS_PIPE_DIRECTORY=$(mktemp -d) CUDA_MPS_LOG_DIRECTORY=$(mktemp -d)\n"
-                         "%snvidia-cuda-mps-control -d\n%s\necho quit | nvidia-cuda-mps-control",
-                         cap, jobs));
+            gb_arena_text(view->arena,
+                          "export CUDA_MPS_PIPE_DIRECTORY=$(mktemp -d) CUDA_MPS_LOG_DIRECTORY=$(mktemp -d)\n"
+                          "%snvidia-cuda-mps-control -d\n%s\necho quit | nvidia-cuda-mps-control",
+                          cap, jobs));
 }
 
 static const char *programming_hint(const struct gb_view *view, const struct gb_point *point)
 {
-    double sms = gb_tally(gb_where(view->pool, point->rows, gb_is_tenant), GB_COLUMN(sms)).min;
+    double sms = gb_tally(gb_where(view->arena, point->rows, gb_is_tenant), GB_COLUMN(sms)).min;
     if (point->mode == GB_MODE_THREADS && !gb_is_cpu(point->rows.at[0]))
         return " Give each thread its own non-blocking stream.";
     if (point->mode == GB_MODE_GREEN && sms > 0)
-        return gb_pool_text(view->pool,
-                            " Split the card once, %.0f SMs each, with cuDevSmResourceSplitByCount.", sms);
+        return gb_arena_text(view->arena,
+                             " Split the card once, %.0f SMs each, with cuDevSmResourceSplitByCount.", sms);
     return "";
 }
 
@@ -175,7 +175,7 @@ static void recommend(const struct gb_view *view, const struct gb_sweep *sweep, 
             view->page, GB_TONE_GOOD, lead,
             "run %s. That gets %.2fx as much done as running them in turn, and each job takes %s.%s%s", way,
             gain,
-            slowed ? gb_pool_text(view->pool, "%.2fx as long as alone", slowdown)
+            slowed ? gb_arena_text(view->arena, "%.2fx as long as alone", slowdown)
                    : "no longer than alone, within the noise",
             programming_hint(view, best), outlook(view, sweep, best));
         write_setup(view, best);
@@ -199,17 +199,17 @@ static bool is_gpu_without_mps(const struct gb_sweep *sweep)
 
 static void write_refusal(const struct gb_view *view, const struct gb_sweep *sweep)
 {
-    struct gb_rows refused = gb_where(view->pool, sweep->rows, gb_is_refused);
+    struct gb_rows refused = gb_where(view->arena, sweep->rows, gb_is_refused);
     if (refused.count == 0)
         return;
-    struct gb_groups cards = gb_group(view->pool, refused, GB_BY_CARD);
-    struct gb_rows worked = gb_where(view->pool, gb_sums(view, sweep->rows), gb_is_ok);
+    struct gb_groups cards = gb_group(view->arena, refused, GB_BY_CARD);
+    struct gb_rows worked = gb_where(view->arena, gb_sums(view, sweep->rows), gb_is_ok);
     struct gb_groups modes =
-        gb_group(view->pool, gb_alike(view->pool, worked, refused.at[0], GB_BY_CARD), GB_BY_SHARING);
+        gb_group(view->arena, gb_alike(view->arena, worked, refused.at[0], GB_BY_CARD), GB_BY_SHARING);
     gb_page_say(view->page, GB_TONE_WARNING, "Exclusive mode:", "%s refuse%s a second process. %s%s",
                 gb_list_names(view, cards, gb_device_name), cards.count == 1 ? "s" : "",
-                modes.count ? gb_pool_text(view->pool, "What works there: %s.",
-                                           gb_list_names(view, modes, gb_mode_name))
+                modes.count ? gb_arena_text(view->arena, "What works there: %s.",
+                                            gb_list_names(view, modes, gb_mode_name))
                             : "No mode that was tried works there.",
                 is_gpu_without_mps(sweep) ? " Separate programs can share such a card only under MPS." : "");
 }
@@ -227,7 +227,7 @@ static void write_gaps(const struct gb_view *view, const struct gb_sweep *sweep)
                   (point->gain.margin > blinding_noise && !gb_gains(point->gain) && !gb_loses(point->gain));
         if (!isnan(point->gain.value))
             has_intervals = has_intervals && !isnan(point->gain.margin);
-        else if (gb_where(view->pool, point->rows, gb_is_refused).count == 0)
+        else if (gb_where(view->arena, point->rows, gb_is_refused).count == 0)
             gb_append(gaps, sizeof gaps, ", ", "%s (%s)", gb_trial_name(view, worst),
                       gb_is_ok(worst) ? "no comparison with running alone" : worst->status);
     }

@@ -6,9 +6,9 @@
 static void add_case(const struct gb_view *view, struct gb_table *table, struct gb_rows rows)
 {
     struct gb_scale scale = gb_scale_for(view, rows);
-    struct gb_groups cards = gb_group(view->pool, rows, GB_BY_CARD | GB_BY_RANK);
+    struct gb_groups cards = gb_group(view->arena, rows, GB_BY_CARD | GB_BY_RANK);
     for (size_t i = 0; i < cards.count; i++) {
-        struct gb_rows card = cards.at[i], measured = gb_where(view->pool, card, gb_is_measured);
+        struct gb_rows card = cards.at[i], measured = gb_where(view->arena, card, gb_is_measured);
         struct gb_trend trend = gb_soak_trend(view, measured);
         gb_table_text(table, i == 0 ? gb_case_name(view, card.at[0]) : "");
         gb_table_text(table, gb_device_name(view, card.at[0]));
@@ -27,17 +27,17 @@ static void write_verdict(const struct gb_view *view, struct gb_rows card)
 {
     struct gb_soak_verdict verdict = gb_judge_soak(view, card);
     const char *device = gb_device_name(view, card.at[0]);
-    const char *notes = *verdict.notes ? gb_pool_text(view->pool, " Note: %s.", verdict.notes) : "";
-    struct gb_rows ok = gb_where(view->pool, card, gb_is_ok);
+    const char *notes = *verdict.notes ? gb_arena_text(view->arena, " Note: %s.", verdict.notes) : "";
+    struct gb_rows ok = gb_where(view->arena, card, gb_is_ok);
     double soaked_s = gb_tally(ok, GB_COLUMN(window_s)).sum;
     if (*verdict.problems)
-        gb_page_say(view->page, GB_TONE_BAD, gb_pool_text(view->pool, "%s FAIL:", device), "%s.%s",
+        gb_page_say(view->page, GB_TONE_BAD, gb_arena_text(view->arena, "%s FAIL:", device), "%s.%s",
                     verdict.problems, notes);
     else if (ok.count == 0)
-        gb_page_say(view->page, GB_TONE_WARNING, gb_pool_text(view->pool, "%s not soaked:", device), "%s.",
+        gb_page_say(view->page, GB_TONE_WARNING, gb_arena_text(view->arena, "%s not soaked:", device), "%s.",
                     verdict.notes);
     else
-        gb_page_say(view->page, GB_TONE_GOOD, gb_pool_text(view->pool, "%s PASS:", device),
+        gb_page_say(view->page, GB_TONE_GOOD, gb_arena_text(view->arena, "%s PASS:", device),
                     "no problem in %s of checked load.%s",
                     soaked_s > 0 ? gb_show_duration(soaked_s).text : gb_counted(view, ok.count, "interval"),
                     notes);
@@ -50,7 +50,7 @@ void gb_write_soak(const struct gb_view *view)
         return;
     gb_page_heading(view->page, "Soak");
     struct gb_groups cases =
-        gb_group(view->pool, gb_where(view->pool, gb_experiment(view, "soak"), gb_names_card), GB_BY_CASE);
+        gb_group(view->arena, gb_where(view->arena, gb_experiment(view, "soak"), gb_names_card), GB_BY_CASE);
     struct gb_table table;
     gb_table_start(&table, "Case|Device|>At start|>At end|>Slowest|Unit|>Clock|>Power|>Hottest|Status");
     table.folds = true;

@@ -24,15 +24,15 @@ static bool is_comparable(const struct gb_record *row)
 
 struct gb_groups gb_spread_rows(const struct gb_view *view)
 {
-    return gb_group(view->pool, gb_where(view->pool, view->rows, is_comparable),
+    return gb_group(view->arena, gb_where(view->arena, view->rows, is_comparable),
                     GB_BY_MODEL | GB_BY_CASE | GB_BY_EXPERIMENT | GB_BY_AFFINITY);
 }
 
 struct gb_spread gb_spread_of(const struct gb_view *view, struct gb_rows rows)
 {
-    struct gb_spread spread = {.cards = gb_group(view->pool, rows, GB_BY_CARD)};
+    struct gb_spread spread = {.cards = gb_group(view->arena, rows, GB_BY_CARD)};
     size_t count = spread.cards.count;
-    spread.speeds = gb_pool_take(view->pool, 3 * count, sizeof(double));
+    spread.speeds = gb_arena_take(view->arena, 3 * count, sizeof(double));
     if (!spread.speeds)
         return (struct gb_spread){0};
     spread.sorted = spread.speeds + count;

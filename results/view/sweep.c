@@ -22,7 +22,7 @@ static bool is_swept(const struct gb_record *row)
 
 struct gb_groups gb_sweep_rows(const struct gb_view *view)
 {
-    return gb_group(view->pool, gb_where(view->pool, view->rows, is_swept),
+    return gb_group(view->arena, gb_where(view->arena, view->rows, is_swept),
                     GB_BY_MODEL | GB_BY_CASE | GB_BY_AFFINITY);
 }
 
@@ -34,15 +34,15 @@ static int order_points(const void *left, const void *right)
 
 struct gb_sweep gb_sweep_of(const struct gb_view *view, struct gb_rows rows)
 {
-    struct gb_groups groups = gb_group(view->pool, rows, GB_BY_SHARING | GB_BY_TENANTS);
-    struct gb_sweep sweep = {rows, gb_pool_take(view->pool, groups.count, sizeof(struct gb_point)), 0};
+    struct gb_groups groups = gb_group(view->arena, rows, GB_BY_SHARING | GB_BY_TENANTS);
+    struct gb_sweep sweep = {rows, gb_arena_take(view->arena, groups.count, sizeof(struct gb_point)), 0};
     if (!sweep.points)
         return sweep;
     for (size_t i = 0; i < groups.count; i++) {
         struct gb_rows group = groups.at[i];
         struct gb_point point = {group, mode_of(group.at[0]), group.at[0]->tenants, gb_vs_solo(view, group)};
         /* A file that was cut short may hold some tenants of a trial and not their sum. */
-        if (point.jobs > 1 && gb_having(view->pool, group, GB_COLUMN(scope), "device").count == 0)
+        if (point.jobs > 1 && gb_having(view->arena, group, GB_COLUMN(scope), "device").count == 0)
             point.gain.value = NAN;
         sweep.points[sweep.count++] = point;
     }

@@ -23,7 +23,7 @@ static bool has_pair(const char *pairs, const char *pair)
 }
 
 /* The first parameter is never among them, so that every name says something about its case. */
-static const char *find_common_params(struct gb_pool *pool, struct gb_rows cases)
+static const char *find_common_params(struct gb_arena *arena, struct gb_rows cases)
 {
     char common[NAME_SIZE] = "", pair[PAIR_SIZE];
     const char *cursor = strchr(cases.at[0]->params, ' ');
@@ -34,22 +34,22 @@ static const char *find_common_params(struct gb_pool *pool, struct gb_rows cases
         if (*pair && i == cases.count)
             gb_append(common, sizeof common, " ", "%s", pair);
     }
-    return gb_pool_text(pool, "%s", common);
+    return gb_arena_copy(arena, common);
 }
 
-static struct gb_index index_common_params(struct gb_pool *pool, struct gb_groups cases)
+static struct gb_index index_common_params(struct gb_arena *arena, struct gb_groups cases)
 {
-    struct gb_rows firsts = gb_room_for(pool, cases.count);
+    struct gb_rows firsts = gb_room_for(arena, cases.count);
     for (; firsts.at && firsts.count < cases.count; firsts.count++)
         firsts.at[firsts.count] = cases.at[firsts.count].at[0];
-    struct gb_groups kernels = gb_group(pool, firsts, GB_BY_KERNEL);
-    struct gb_record *common = gb_pool_take(pool, kernels.count, sizeof *common);
+    struct gb_groups kernels = gb_group(arena, firsts, GB_BY_KERNEL);
+    struct gb_record *common = gb_arena_take(arena, kernels.count, sizeof *common);
     size_t count = common ? kernels.count : 0;
     for (size_t i = 0; i < count; i++) {
         common[i] = *kernels.at[i].at[0];
-        common[i].params = find_common_params(pool, kernels.at[i]);
+        common[i].params = find_common_params(arena, kernels.at[i]);
     }
-    return gb_index(pool, gb_all_rows(pool, common, count), GB_BY_KERNEL);
+    return gb_index(arena, gb_all_rows(arena, common, count), GB_BY_KERNEL);
 }
 
 static bool differ(struct gb_rows rows, unsigned key)
@@ -60,35 +60,35 @@ static bool differ(struct gb_rows rows, unsigned key)
     return false;
 }
 
-struct gb_view gb_view_of(struct gb_pool *pool, struct gb_page *page, struct gb_rows rows)
+struct gb_view gb_view_of(struct gb_arena *arena, struct gb_page *page, struct gb_rows rows)
 {
-    struct gb_view view = {.pool = pool, .page = page, .rows = rows};
-    view.solos = gb_where(pool, gb_experiment(&view, "solo"), gb_is_measured);
+    struct gb_view view = {.arena = arena, .page = page, .rows = rows};
+    view.solos = gb_where(arena, gb_experiment(&view, "solo"), gb_is_measured);
     view.references =
-        gb_index(pool, view.solos, GB_BY_RUN | GB_BY_RANK | GB_BY_CARD | GB_BY_CASE | GB_BY_AFFINITY);
-    struct gb_groups cases = gb_group(pool, rows, GB_BY_CASE);
-    view.common = index_common_params(pool, cases);
+        gb_index(arena, view.solos, GB_BY_RUN | GB_BY_RANK | GB_BY_CARD | GB_BY_CASE | GB_BY_AFFINITY);
+    struct gb_groups cases = gb_group(arena, rows, GB_BY_CASE);
+    view.common = index_common_params(arena, cases);
     view.case_count = cases.count;
-    view.trial_count = gb_group(pool, rows, GB_BY_TRIAL).count;
+    view.trial_count = gb_group(arena, rows, GB_BY_TRIAL).count;
     view.many_hosts = differ(rows, GB_BY_HOST);
-    view.many_affinities = differ(gb_where(pool, rows, gb_is_measured), GB_BY_AFFINITY);
-    struct gb_groups hosts = gb_group(pool, rows, GB_BY_HOST);
+    view.many_affinities = differ(gb_where(arena, rows, gb_is_measured), GB_BY_AFFINITY);
+    struct gb_groups hosts = gb_group(arena, rows, GB_BY_HOST);
     for (size_t i = 0; i < hosts.count; i++)
         view.many_ranks = view.many_ranks || differ(hosts.at[i], GB_BY_RANK);
     return view;
 }
 
-int gb_view_finish(struct gb_pool *pool, const struct gb_page *page, struct gb_error *err)
+int gb_view_finish(struct gb_arena *arena, const struct gb_page *page, struct gb_error *err)
 {
-    gb_pool_free(pool);
-    if (pool->failed || (page && page->failed))
+    gb_arena_free(arena);
+    if (arena->failed || (page && page->failed))
         return gb_fail(err, GB_CAUSE_MEMORY, "out of host memory for these records; read fewer at once");
     return 0;
 }
 
 struct gb_rows gb_experiment(const struct gb_view *view, const char *experiment)
 {
-    return gb_having(view->pool, view->rows, GB_COLUMN(experiment), experiment);
+    return gb_having(view->arena, view->rows, GB_COLUMN(experiment), experiment);
 }
 
 /* A size in bytes is spelled as --set would take it, in the largest unit that keeps it exact. */
@@ -114,18 +114,18 @@ static const char *spell_params(const struct gb_view *view, const struct gb_reco
     for (const char *cursor = row->params; gb_next_item(&cursor, ' ', pair, sizeof pair);)
         if ((found.count && has_pair(found.at[0]->params, pair)) == common)
             append_pair(text, sizeof text, pair);
-    return gb_pool_text(view->pool, "%s", text);
+    return gb_arena_copy(view->arena, text);
 }
 
 const char *gb_case_name(const struct gb_view *view, const struct gb_record *row)
 {
     char program[PAIR_SIZE];
     if (gb_is(row->kernel, "command") && gb_pair_text(row->params, "program", program, sizeof program))
-        return gb_pool_text(view->pool, "command %s", program);
+        return gb_arena_text(view->arena, "command %s", program);
     const char *params = spell_params(view, row, false);
     const char *slash = strrchr(row->input, '/');
-    return gb_pool_text(view->pool, "%s%s%s%s%s", row->kernel, *params ? " " : "", params,
-                        *row->input ? " " : "", slash ? slash + 1 : row->input);
+    return gb_arena_text(view->arena, "%s%s%s%s%s", row->kernel, *params ? " " : "", params,
+                         *row->input ? " " : "", slash ? slash + 1 : row->input);
 }
 
 const char *gb_common_params(const struct gb_view *view, const struct gb_record *row)
@@ -142,7 +142,7 @@ const char *gb_device_name(const struct gb_view *view, const struct gb_record *r
         gb_append(name, sizeof name, ":", "r%.0f", row->rank);
     if (gb_is_total(row) || *row->device)
         gb_append(name, sizeof name, ":", "%s", gb_is_total(row) ? "total" : row->device);
-    return gb_pool_text(view->pool, "%s", name);
+    return gb_arena_copy(view->arena, name);
 }
 
 const char *gb_model_name(const struct gb_view *view, const struct gb_record *row)
@@ -152,13 +152,13 @@ const char *gb_model_name(const struct gb_view *view, const struct gb_record *ro
         return *model ? model : "GPU";
     if (strncmp(model, "CPU ", strlen("CPU ")) == 0)
         model += strlen("CPU ");
-    return *model ? gb_pool_text(view->pool, "CPU core (%s)", model) : "CPU core";
+    return *model ? gb_arena_text(view->arena, "CPU core (%s)", model) : "CPU core";
 }
 
 const char *gb_mode_name(const struct gb_view *view, const struct gb_record *row)
 {
     if (gb_is(row->sharing, "mps"))
-        return row->mps_percent > 0 ? gb_pool_text(view->pool, "MPS at %.0f%%", row->mps_percent) : "MPS";
+        return row->mps_percent > 0 ? gb_arena_text(view->arena, "MPS at %.0f%%", row->mps_percent) : "MPS";
     return gb_is(row->sharing, "green") ? "green contexts" : row->sharing;
 }
 
@@ -166,11 +166,11 @@ const char *gb_trial_name(const struct gb_view *view, const struct gb_record *ro
 {
     const char *name = gb_is(row->experiment, "solo") ? "alone" : row->experiment;
     if (gb_is(name, "share") || gb_is(name, "interfere"))
-        name = gb_pool_text(view->pool, "%.0f %s%s", row->tenants, gb_is(row->sharing, "mps") ? "under " : "",
-                            gb_mode_name(view, row));
+        name = gb_arena_text(view->arena, "%.0f %s%s", row->tenants,
+                             gb_is(row->sharing, "mps") ? "under " : "", gb_mode_name(view, row));
     else if (gb_is_scaling(row))
-        name = gb_pool_text(view->pool, "%s on %.0f", name, row->devices);
-    return view->many_affinities ? gb_pool_text(view->pool, "%s, %s", name, row->affinity) : name;
+        name = gb_arena_text(view->arena, "%s on %.0f", name, row->devices);
+    return view->many_affinities ? gb_arena_text(view->arena, "%s, %s", name, row->affinity) : name;
 }
 
 const char *gb_list_names(const struct gb_view *view, struct gb_groups groups,
@@ -183,12 +183,12 @@ const char *gb_list_names(const struct gb_view *view, struct gb_groups groups,
                   name(view, groups.at[i].at[0]));
     if (listed < groups.count)
         gb_append(list, sizeof list, " and ", "%zu more", groups.count - listed);
-    return gb_pool_text(view->pool, "%s", list);
+    return gb_arena_copy(view->arena, list);
 }
 
 const char *gb_counted(const struct gb_view *view, size_t count, const char *noun)
 {
-    return gb_pool_text(view->pool, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+    return gb_arena_text(view->arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
 struct gb_scale gb_scale_for(const struct gb_view *view, struct gb_rows rows)
@@ -205,7 +205,7 @@ struct gb_scale gb_scale_for(const struct gb_view *view, struct gb_rows rows)
         factor *= 1000;
         prefix++;
     }
-    return (struct gb_scale){gb_pool_text(view->pool, "%s%s", prefixes[prefix], unit), factor};
+    return (struct gb_scale){gb_arena_text(view->arena, "%s%s", prefixes[prefix], unit), factor};
 }
 
 void gb_figure_cell(struct gb_table *table, double value)

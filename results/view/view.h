@@ -6,7 +6,7 @@
 #include "results/view/page.h"
 
 struct gb_view {
-    struct gb_pool *pool;
+    struct gb_arena *arena;
     struct gb_page *page; /* NULL where nothing is written */
     struct gb_rows rows;
     struct gb_rows solos;           /* the solo rows that were measured */
@@ -16,11 +16,11 @@ struct gb_view {
     bool many_hosts, many_ranks, many_affinities;
 };
 
-/* A view of these rows. The pool owns all of it. */
-struct gb_view gb_view_of(struct gb_pool *pool, struct gb_page *page, struct gb_rows rows);
+/* A view of these rows. The arena owns all of it. */
+struct gb_view gb_view_of(struct gb_arena *arena, struct gb_page *page, struct gb_rows rows);
 
-/* Frees the pool, and fails if it or the page, which may be NULL, ran out of memory. */
-int gb_view_finish(struct gb_pool *pool, const struct gb_page *page, struct gb_error *err);
+/* Frees the arena, and fails if it or the page, which may be NULL, ran out of memory. */
+int gb_view_finish(struct gb_arena *arena, const struct gb_page *page, struct gb_error *err);
 
 /* The rows of one experiment. */
 struct gb_rows gb_experiment(const struct gb_view *view, const char *experiment);

@@ -3,12 +3,12 @@
 #include <csv.h>
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "common/text.h"
 #include "common/units.h"
+#include "results/csv.h"
 
 #define DIGITS "0123456789"
 
@@ -222,17 +222,17 @@ const char *gb_cell_text(char *cell, int column, char spare[GB_CELL_SPARE_SIZE])
 
 static void put_text(FILE *out, const char *text, char separator)
 {
-    char *guarded = NULL;
-    if (looks_like_formula(text) && asprintf(&guarded, "'%s", text) >= 0)
+    char guarded[GB_CSV_MAX_CELL_BYTES + 1];
+    if (looks_like_formula(text)) {
+        snprintf(guarded, sizeof guarded, "'%s", text);
         text = guarded;
+    }
     size_t length = strlen(text);
     if (length &&
         (strpbrk(text, ",;\t\"\r\n") || strchr(text, separator) || *text == ' ' || text[length - 1] == ' '))
         csv_fwrite(out, text, length);
     else
         fputs(text, out);
-    if (text == guarded)
-        free(guarded);
 }
 
 void gb_cell_put(FILE *out, const struct gb_record *row, int column, char separator, char decimal_mark)

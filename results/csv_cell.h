@@ -29,7 +29,7 @@ enum {
 /* The text as gpubench spells it. The result lies in `cell`, which is changed, or in `spare`. */
 const char *gb_cell_text(char *cell, int column, char spare[GB_CELL_SPARE_SIZE]);
 
-/* Writes a cell, quoted if it needs to be, so that no spreadsheet takes its text for a formula. */
+/* Writes a cell that is within the limit, quoted if need be, and never as a spreadsheet's formula. */
 void gb_cell_put(FILE *out, const struct gb_record *row, int column, char separator, char decimal_mark);
 
 #endif

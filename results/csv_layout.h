@@ -32,8 +32,7 @@ bool gb_csv_is_torn(const struct gb_csv_layout *layout, const struct gb_csv_line
 int gb_csv_layout_set_header(struct gb_csv_layout *layout, const struct gb_csv_line *line,
                              struct gb_error *err);
 
-/* Reads a file from where the stream stands. With `records` NULL it only checks the rows, and warns of none.
- */
+/* Reads from where the stream stands. With `records` NULL it only checks the rows, and warns of none. */
 int gb_csv_scan(FILE *stream, const char *name, struct gb_csv_layout *layout, struct gb_records *records,
                 struct gb_error *err);
 

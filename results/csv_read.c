@@ -11,6 +11,7 @@
 #include "results/csv_cell.h"
 #include "results/csv_layout.h"
 #include "results/escape.h"
+#include "results/record_kind.h"
 
 enum {
     CHUNK_BYTES = 1 << 16, /* the header lies in the first */
@@ -139,9 +140,9 @@ static int read_line(struct gb_csv_line *line, void *context, struct gb_error *e
     }
     if (is_empty_from(line, 0))
         return 0;
-    /* Files that were joined have a header each. */
+    /* Files that were joined have a header each. A row, too, may hold such words as "tenant" and "driver". */
     const char *status = cell_of(layout, line, GB_COLUMN_status);
-    if (strcasecmp(status, "ok") != 0 && gb_csv_is_header(line))
+    if (gb_gravity_of(status) == GB_GRAVITY_UNKNOWN && gb_csv_is_header(line))
         return gb_csv_layout_set_header(layout, line, err);
     if (check_format(layout, line, err) < 0 || require_columns(layout, err) < 0)
         return -1;

@@ -2,6 +2,15 @@
 
 #include <string.h>
 
+#include "common/text.h"
+
+enum gb_gravity gb_gravity_of(const char *status)
+{
+    static const char *const statuses[] = {"ok",      "skipped", "interrupted", "failed",
+                                           "timeout", "wrong",   NULL};
+    return gb_find_word(statuses, status);
+}
+
 bool gb_is_ok(const struct gb_record *row)
 {
     return strcmp(row->status, "ok") == 0;
@@ -30,4 +39,28 @@ bool gb_is_scaling(const struct gb_record *row)
 bool gb_is_cpu(const struct gb_record *row)
 {
     return strncmp(row->device, "cpu", 3) == 0;
+}
+
+bool gb_is_command(const struct gb_record *row)
+{
+    return strcmp(row->kernel, "command") == 0;
+}
+
+bool gb_is_host_copy(const struct gb_record *row)
+{
+    static const char *const ops[] = {"h2d", "d2h", "bidir", NULL};
+    char op[16];
+    return gb_pair_text(row->params, "op", op, sizeof op) && gb_find_word(ops, op) >= 0;
+}
+
+static bool has_time(const struct gb_record *row)
+{
+    return strlen(row->time_utc) == 20 && row->time_utc[10] == 'T';
+}
+
+bool gb_is_newer(const struct gb_record *row, const struct gb_record *than)
+{
+    if (row->time_utc == than->time_utc || !has_time(row) || !has_time(than))
+        return row > than;
+    return strcmp(row->time_utc, than->time_utc) > 0;
 }

@@ -1,5 +1,4 @@
-/* What kind of row a record is. Its words are in lower case, as runs write them and the reader leaves them.
- */
+/* What kind of row a record is. Runs write its words in lower case, and the reader leaves them so. */
 #ifndef GB_RESULTS_RECORD_KIND_H
 #define GB_RESULTS_RECORD_KIND_H
 
@@ -7,11 +6,29 @@
 
 #include "results/record.h"
 
+/* In ascending gravity. */
+enum gb_gravity {
+    GB_GRAVITY_UNKNOWN = -1, /* no status of this release */
+    GB_GRAVITY_OK,
+    GB_GRAVITY_SKIPPED,
+    GB_GRAVITY_INTERRUPTED,
+    GB_GRAVITY_FAILED,
+    GB_GRAVITY_TIMEOUT,
+    GB_GRAVITY_WRONG,
+};
+
+enum gb_gravity gb_gravity_of(const char *status);
+
 bool gb_is_ok(const struct gb_record *row);
 bool gb_is_measured(const struct gb_record *row); /* ok, with a throughput */
 bool gb_is_tenant(const struct gb_record *row);   /* not a sum of other rows */
 bool gb_is_total(const struct gb_record *row);    /* the sum over devices */
 bool gb_is_scaling(const struct gb_record *row);  /* of weak or strong scaling */
 bool gb_is_cpu(const struct gb_record *row);
+bool gb_is_command(const struct gb_record *row);   /* of the user's own job */
+bool gb_is_host_copy(const struct gb_record *row); /* of copies between the host and a card */
+
+/* By time; by place in their list where the times are equal, or are not in gpubench's spelling. */
+bool gb_is_newer(const struct gb_record *row, const struct gb_record *than);
 
 #endif

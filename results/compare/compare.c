@@ -8,14 +8,14 @@
 
 #include "results/compare/match.h"
 
-static struct gb_figure figure_of(const struct gb_series *series)
+static struct gb_standing standing_of(const struct gb_series *series)
 {
     if (!series)
-        return (struct gb_figure){.throughput = NAN};
-    return (struct gb_figure){.row = series->typical ? series->typical : series->fault,
-                              .first = series->first,
-                              .throughput = series->typical ? exp(series->rounds.mean) : NAN,
-                              .rounds = series->rounds.count};
+        return (struct gb_standing){.throughput = NAN};
+    return (struct gb_standing){.row = series->typical ? series->typical : series->fault,
+                                .first = series->first,
+                                .throughput = series->typical ? exp(series->rounds.mean) : NAN,
+                                .rounds = series->rounds.count};
 }
 
 static void judge_by(struct gb_pair *pair, const struct gb_link *link, struct gb_rounds rounds,
@@ -61,8 +61,8 @@ static int make_pair(struct gb_comparison *comparison, const struct gb_matcher *
                            .trial = entry->trial,
                            .card = link->now ? link->now->first : link->card,
                            .match = link->match,
-                           .base = figure_of(link->base),
-                           .now = figure_of(link->now),
+                           .base = standing_of(link->base),
+                           .now = standing_of(link->now),
                            .judged = {GB_FINDING_NEW, NAN, NAN, NAN}};
     if (link->by_affinity) {
         char trial[512];
@@ -71,7 +71,8 @@ static int make_pair(struct gb_comparison *comparison, const struct gb_matcher *
             return gb_fail(err, GB_CAUSE_USAGE, "out of host memory for a comparison");
     }
     if (link->now && link->now->fault)
-        pair.now = (struct gb_figure){.row = link->now->fault, .first = link->now->first, .throughput = NAN};
+        pair.now =
+            (struct gb_standing){.row = link->now->fault, .first = link->now->first, .throughput = NAN};
     if (is_judged(link)) {
         const char *base_unit = link->base->typical->unit, *unit = link->now->typical->unit;
         if (*base_unit && *unit && strcasecmp(base_unit, unit) != 0)

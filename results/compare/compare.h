@@ -38,7 +38,7 @@ enum gb_match {
 };
 
 /* One side of a pair. */
-struct gb_figure {
+struct gb_standing {
     const struct gb_record *row;   /* shows the conditions, or the fault; NULL if the side lacks the case */
     const struct gb_record *first; /* of the case, in its newest run */
     double throughput;             /* the geometric mean of the rounds; NaN without any */
@@ -49,7 +49,7 @@ struct gb_pair {
     const char *name, *trial;     /* "bisect n=2048", "share x4 mps" */
     const struct gb_record *card; /* a row of the card that ran it, or should have */
     enum gb_match match;
-    struct gb_figure base, now;
+    struct gb_standing base, now;
     struct gb_judgement judged; /* NaN unless both sides have a figure */
     bool retested;
     bool newest_alone; /* the newest run is slower, which the runs before it would have hidden */

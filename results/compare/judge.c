@@ -1,9 +1,7 @@
 #include "results/compare/judge.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "common/text.h"
 #include "results/stats.h"
 
 /* The chance that a whole comparison of unchanged machines finds anything slower. */
@@ -23,12 +21,9 @@ void gb_rounds_add(struct gb_rounds *rounds, double throughput, double window_er
 
 struct gb_noise gb_noise_of(const struct gb_record *row)
 {
-    static const char *const host_transfers[] = {"h2d", "d2h", "bidir", NULL};
-    char op[16] = "";
-    gb_pair_text(row->params, "op", op, sizeof op);
-    if (gb_is_cpu(row) || strcmp(row->kernel, "command") == 0)
+    if (gb_is_cpu(row) || gb_is_command(row))
         return (struct gb_noise){.round = 0.04, .run = 0.02};
-    if (gb_find_word(host_transfers, op) >= 0 || row->tenants > 1)
+    if (gb_is_host_copy(row) || row->tenants > 1)
         return (struct gb_noise){.round = 0.04, .run = 0.0125};
     return (struct gb_noise){.round = 0.02, .run = 0.003};
 }

@@ -56,7 +56,10 @@ static int link_cases(struct gb_matcher *matcher, struct gb_owner *base, const s
     struct gb_link link = {.card = card->newest->row, .match = match};
     for (size_t i = 0; i < card->count; i++) {
         link.now = &card->series[i];
-        link.base = counterpart(link.now, card, base, &link.by_affinity);
+        struct gb_series *found = counterpart(link.now, card, base, &link.by_affinity);
+        if (found)
+            found->paired_with = card;
+        link.base = found;
         if (add_link(matcher, link, err) < 0)
             return -1;
     }
@@ -64,12 +67,12 @@ static int link_cases(struct gb_matcher *matcher, struct gb_owner *base, const s
         return 0;
     base->matched = true;
     link.now = NULL;
-    const struct gb_owner *model = gb_index_find(&matcher->new_models, card->newest->model);
+    const struct gb_owner *model = gb_catalog_find(&matcher->new_models, card->newest->model);
     for (size_t i = 0; i < base->count; i++) {
         struct gb_series *series = &base->series[i];
-        bool on_some = runs_on_some(series->first);
-        if (counterpart(series, base, card, &link.by_affinity) ||
-            (on_some && (series->reported || counterpart(series, base, model, &link.by_affinity))))
+        if (series->paired_with == card || counterpart(series, base, card, &link.by_affinity) ||
+            (runs_on_some(series->first) &&
+             (series->reported || counterpart(series, base, model, &link.by_affinity))))
             continue;
         series->reported = true;
         link.base = series;
@@ -96,7 +99,7 @@ static struct gb_owner *other_model(const struct gb_matcher *matcher, bool total
         struct gb_owner *model = &matcher->base_models.owners[i];
         if (gb_is_total(model->newest->row) != total || !has_figures(model))
             continue;
-        bool is_free = !gb_index_find(&matcher->new_models, model->newest->model);
+        bool is_free = !gb_catalog_find(&matcher->new_models, model->newest->model);
         if (!best ||
             (is_free != best_is_free ? is_free : gb_is_newer(model->newest->row, best->newest->row))) {
             best = model;
@@ -109,10 +112,10 @@ static struct gb_owner *other_model(const struct gb_matcher *matcher, bool total
 static int link_card(struct gb_matcher *matcher, const struct gb_owner *card, struct gb_error *err)
 {
     const struct gb_record *row = card->newest->row;
-    struct gb_owner *base = gb_index_find(&matcher->base_cards, card->newest->card);
+    struct gb_owner *base = gb_catalog_find(&matcher->base_cards, card->newest->card);
     if (base)
         return link_cases(matcher, base, card, *row->device_uuid ? GB_MATCH_UUID : GB_MATCH_MODEL, err);
-    base = gb_index_find(&matcher->base_models, card->newest->model);
+    base = gb_catalog_find(&matcher->base_models, card->newest->model);
     if (base)
         return link_cases(matcher, base, card, GB_MATCH_MODEL, err);
     base = other_model(matcher, gb_is_total(row));
@@ -129,7 +132,7 @@ static int link_card(struct gb_matcher *matcher, const struct gb_owner *card, st
 /* Whether the baseline's card should have been on the new side. */
 static bool is_missed(const struct gb_matcher *matcher, const struct gb_owner *card)
 {
-    const struct gb_owner *model = gb_index_find(&matcher->base_models, card->newest->model);
+    const struct gb_owner *model = gb_catalog_find(&matcher->base_models, card->newest->model);
     if (card->matched || model->matched || matcher->gate->chosen_devices ||
         !gb_same_setup(card->newest, model->newest))
         return false;
@@ -174,18 +177,22 @@ static int order_links(const void *left, const void *right)
     if (!a->now != !b->now)
         return a->now ? -1 : 1;
     const struct gb_record *x = (a->now ? a->now : a->base)->first, *y = (b->now ? b->now : b->base)->first;
-    return x != y ? (x > y) - (x < y) : strcmp(a->card->device, b->card->device);
+    if (x != y)
+        return (x > y) - (x < y);
+    int order = strcmp(a->card->device, b->card->device);
+    return order ? order : (a->card > b->card) - (a->card < b->card);
 }
 
 int gb_matcher_link(struct gb_matcher *matcher, const struct gb_gate *gate, struct gb_records *texts,
                     struct gb_error *err)
 {
     *matcher = (struct gb_matcher){.gate = gate};
-    if (gb_index_name(&matcher->base_cards, &gate->base, gate->canonical, texts, err) < 0 ||
-        gb_index_name(&matcher->new_cards, &gate->now, gate->canonical, texts, err) < 0 ||
-        gb_index_by_card(&matcher->base_cards, err) < 0 || gb_index_by_card(&matcher->new_cards, err) < 0 ||
-        gb_index_by_model(&matcher->base_models, &matcher->base_cards, err) < 0 ||
-        gb_index_by_model(&matcher->new_models, &matcher->new_cards, err) < 0 || link_all(matcher, err) < 0)
+    if (gb_catalog_name(&matcher->base_cards, &gate->base, gate->canonical, texts, err) < 0 ||
+        gb_catalog_name(&matcher->new_cards, &gate->now, gate->canonical, texts, err) < 0 ||
+        gb_catalog_by_card(&matcher->base_cards, err) < 0 ||
+        gb_catalog_by_card(&matcher->new_cards, err) < 0 ||
+        gb_catalog_by_model(&matcher->base_models, &matcher->base_cards, err) < 0 ||
+        gb_catalog_by_model(&matcher->new_models, &matcher->new_cards, err) < 0 || link_all(matcher, err) < 0)
         return -1;
     if (matcher->count)
         qsort(matcher->links, matcher->count, sizeof *matcher->links, order_links);
@@ -194,9 +201,9 @@ int gb_matcher_link(struct gb_matcher *matcher, const struct gb_gate *gate, stru
 
 void gb_matcher_free(struct gb_matcher *matcher)
 {
-    gb_index_free(&matcher->base_cards);
-    gb_index_free(&matcher->base_models);
-    gb_index_free(&matcher->new_cards);
-    gb_index_free(&matcher->new_models);
+    gb_catalog_free(&matcher->base_cards);
+    gb_catalog_free(&matcher->base_models);
+    gb_catalog_free(&matcher->new_cards);
+    gb_catalog_free(&matcher->new_models);
     free(matcher->links);
 }

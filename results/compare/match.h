@@ -13,7 +13,7 @@ struct gb_link {
 
 struct gb_matcher {
     const struct gb_gate *gate;
-    struct gb_index base_cards, base_models, new_cards, new_models;
+    struct gb_catalog base_cards, base_models, new_cards, new_models;
     double most_new_devices;
     struct gb_link *links;
     size_t count, capacity;

@@ -253,21 +253,21 @@ static struct gb_entry entry_of(struct namer *namer, const struct gb_record *row
                              .round = row->round};
 }
 
-int gb_index_name(struct gb_index *index, const struct gb_side *side, gb_canonical *canonical,
-                  struct gb_records *texts, struct gb_error *err)
+int gb_catalog_name(struct gb_catalog *catalog, const struct gb_side *side, gb_canonical *canonical,
+                    struct gb_records *texts, struct gb_error *err)
 {
-    index->entries = calloc(side->records->count + 1, sizeof *index->entries);
-    index->entry_count = 0;
-    struct namer namer = {.canonical = canonical, .texts = texts, .failed = !index->entries};
+    catalog->entries = calloc(side->records->count + 1, sizeof *catalog->entries);
+    catalog->entry_count = 0;
+    struct namer namer = {.canonical = canonical, .texts = texts, .failed = !catalog->entries};
     for (size_t i = 0; !namer.failed && i < side->records->count; i++) {
         const struct gb_record *row = &side->records->rows[i];
         if (!takes_part(row) || (side->label && strcmp(row->label, side->label) != 0))
             continue;
-        index->entries[index->entry_count] = entry_of(&namer, row);
-        spread_driver(&namer, &index->entries[index->entry_count++]);
+        catalog->entries[catalog->entry_count] = entry_of(&namer, row);
+        spread_driver(&namer, &catalog->entries[catalog->entry_count++]);
     }
-    for (size_t i = index->entry_count; i-- > 0;)
-        spread_driver(&namer, &index->entries[i]);
+    for (size_t i = catalog->entry_count; i-- > 0;)
+        spread_driver(&namer, &catalog->entries[i]);
     for (int kind = 0; kind < MEMO_KINDS; kind++)
         tdestroy(namer.memos[kind], free);
     return namer.failed ? gb_fail(err, GB_CAUSE_USAGE, "out of host memory for %s", side->name) : 0;

@@ -10,18 +10,6 @@
 /* A window's 95% interval comes from ten or more batch means, so it is about this many errors wide. */
 static const double INTERVAL_ERRORS = 4.4;
 
-static bool has_time(const struct gb_record *row)
-{
-    return strlen(row->time_utc) == 20 && row->time_utc[10] == 'T';
-}
-
-bool gb_is_newer(const struct gb_record *row, const struct gb_record *than)
-{
-    if (row->time_utc == than->time_utc || !has_time(row) || !has_time(than))
-        return row > than;
-    return strcmp(row->time_utc, than->time_utc) > 0;
-}
-
 bool gb_same_setup(const struct gb_entry *a, const struct gb_entry *b)
 {
     return a->driver == b->driver && a->row->version == b->row->version && a->row->label == b->row->label;
@@ -119,18 +107,18 @@ static void summarise(struct gb_series *series)
 }
 
 /* Adds the owner of the sorted entries from `start` to `end`, moving those that count down to `to`. */
-static struct gb_entry *add_owner(struct gb_index *index, const struct gb_entry *start,
+static struct gb_entry *add_owner(struct gb_catalog *catalog, const struct gb_entry *start,
                                   const struct gb_entry *end, struct gb_entry *to)
 {
     struct gb_entry newest = *start;
     for (const struct gb_entry *entry = start; entry < end; entry++)
         if (gb_is_newer(entry->row, newest.row))
             newest = *entry;
-    struct gb_owner *owner = &index->owners[index->owner_count++];
-    *owner = (struct gb_owner){.series = &index->series[index->series_count]};
+    struct gb_owner *owner = &catalog->owners[catalog->owner_count++];
+    *owner = (struct gb_owner){.series = &catalog->series[catalog->series_count]};
     for (const struct gb_entry *entry = start; entry < end; entry++) {
         if (!gb_same_setup(entry, &newest)) {
-            index->older_rows++;
+            catalog->older_rows++;
             continue;
         }
         *to = *entry;
@@ -143,36 +131,46 @@ static struct gb_entry *add_owner(struct gb_index *index, const struct gb_entry 
     }
     for (size_t i = 0; i < owner->count; i++)
         summarise(&owner->series[i]);
-    index->series_count += owner->count;
+    catalog->series_count += owner->count;
     return to;
 }
 
-static int sort_into_series(struct gb_index *index, struct gb_error *err)
+/* Often so, since names get their addresses in the order of the rows. */
+static bool is_sorted(const struct gb_entry *entries, size_t count)
 {
-    size_t count = index->entry_count;
-    index->series = calloc(count + 1, sizeof *index->series);
-    index->owners = calloc(count + 1, sizeof *index->owners);
-    if (!index->entries || !index->series || !index->owners)
+    for (size_t i = 1; i < count; i++)
+        if (order_entries(&entries[i - 1], &entries[i]) > 0)
+            return false;
+    return true;
+}
+
+static int sort_into_series(struct gb_catalog *catalog, struct gb_error *err)
+{
+    size_t count = catalog->entry_count;
+    catalog->series = calloc(count + 1, sizeof *catalog->series);
+    catalog->owners = calloc(count + 1, sizeof *catalog->owners);
+    if (!catalog->entries || !catalog->series || !catalog->owners)
         return gb_fail(err, GB_CAUSE_USAGE, "out of host memory for a comparison");
-    qsort(index->entries, count, sizeof *index->entries, order_entries);
-    struct gb_entry *kept = index->entries;
+    if (!is_sorted(catalog->entries, count))
+        qsort(catalog->entries, count, sizeof *catalog->entries, order_entries);
+    struct gb_entry *kept = catalog->entries;
     for (size_t start = 0, end = 0; start < count; start = end) {
-        while (end < count && index->entries[end].owner == index->entries[start].owner)
+        while (end < count && catalog->entries[end].owner == catalog->entries[start].owner)
             end++;
-        kept = add_owner(index, &index->entries[start], &index->entries[end], kept);
+        kept = add_owner(catalog, &catalog->entries[start], &catalog->entries[end], kept);
     }
-    index->entry_count = kept - index->entries;
+    catalog->entry_count = kept - catalog->entries;
     return 0;
 }
 
-int gb_index_by_card(struct gb_index *index, struct gb_error *err)
+int gb_catalog_by_card(struct gb_catalog *catalog, struct gb_error *err)
 {
-    for (size_t i = 0; i < index->entry_count; i++)
-        index->entries[i].owner = index->entries[i].card;
-    return sort_into_series(index, err);
+    for (size_t i = 0; i < catalog->entry_count; i++)
+        catalog->entries[i].owner = catalog->entries[i].card;
+    return sort_into_series(catalog, err);
 }
 
-int gb_index_by_model(struct gb_index *models, const struct gb_index *cards, struct gb_error *err)
+int gb_catalog_by_model(struct gb_catalog *models, const struct gb_catalog *cards, struct gb_error *err)
 {
     models->entries = calloc(cards->entry_count + 1, sizeof *models->entries);
     models->entry_count = cards->entry_count;
@@ -183,12 +181,12 @@ int gb_index_by_model(struct gb_index *models, const struct gb_index *cards, str
     return sort_into_series(models, err);
 }
 
-void gb_index_free(struct gb_index *index)
+void gb_catalog_free(struct gb_catalog *catalog)
 {
-    free(index->entries);
-    free(index->series);
-    free(index->owners);
-    *index = (struct gb_index){0};
+    free(catalog->entries);
+    free(catalog->series);
+    free(catalog->owners);
+    *catalog = (struct gb_catalog){0};
 }
 
 static int order_owner(const void *name, const void *owner)
@@ -196,9 +194,9 @@ static int order_owner(const void *name, const void *owner)
     return order_addresses(name, ((const struct gb_owner *)owner)->newest->owner);
 }
 
-struct gb_owner *gb_index_find(const struct gb_index *index, const char *owner)
+struct gb_owner *gb_catalog_find(const struct gb_catalog *catalog, const char *owner)
 {
-    return bsearch(owner, index->owners, index->owner_count, sizeof *index->owners, order_owner);
+    return bsearch(owner, catalog->owners, catalog->owner_count, sizeof *catalog->owners, order_owner);
 }
 
 static int order_series(const void *like, const void *series)

@@ -22,7 +22,8 @@ struct gb_series {
     const struct gb_record *typical; /* its slowest ok row, else an older run's, else NULL */
     const struct gb_record *fault;   /* its worst row, or NULL if it went well */
     struct gb_rounds rounds;
-    bool reported; /* for the caller */
+    const struct gb_owner *paired_with; /* these two are for the caller */
+    bool reported;
 };
 
 /* A card or a model, with only the runs that have its newest driver, version and label. */
@@ -34,7 +35,7 @@ struct gb_owner {
 };
 
 /* Starts as {0}. */
-struct gb_index {
+struct gb_catalog {
     struct gb_entry *entries;
     struct gb_series *series;
     struct gb_owner *owners;
@@ -43,18 +44,18 @@ struct gb_index {
 };
 
 /* Fills `entries` and `entry_count`, keeping their names in `texts`. */
-int gb_index_name(struct gb_index *index, const struct gb_side *side, gb_canonical *canonical,
-                  struct gb_records *texts, struct gb_error *err);
+int gb_catalog_name(struct gb_catalog *catalog, const struct gb_side *side, gb_canonical *canonical,
+                    struct gb_records *texts, struct gb_error *err);
 
-/* Sorts the entries that gb_index_name made, by card. */
-int gb_index_by_card(struct gb_index *index, struct gb_error *err);
+/* Sorts the entries that gb_catalog_name made, by card. */
+int gb_catalog_by_card(struct gb_catalog *catalog, struct gb_error *err);
 
-int gb_index_by_model(struct gb_index *models, const struct gb_index *cards, struct gb_error *err);
+int gb_catalog_by_model(struct gb_catalog *models, const struct gb_catalog *cards, struct gb_error *err);
 
-void gb_index_free(struct gb_index *index);
+void gb_catalog_free(struct gb_catalog *catalog);
 
 /* NULL if there is none. */
-struct gb_owner *gb_index_find(const struct gb_index *index, const char *owner);
+struct gb_owner *gb_catalog_find(const struct gb_catalog *catalog, const char *owner);
 
 /* The owner's series of this case, one for each affinity, and how many they are. `owner` may be NULL. */
 struct gb_series *gb_owner_find(const struct gb_owner *owner, const struct gb_entry *like, size_t *count);
@@ -62,9 +63,6 @@ struct gb_series *gb_owner_find(const struct gb_owner *owner, const struct gb_en
 /* Of the rows from `from` up to `to`, in the run `run_id`. Each may be NULL, for no limit. */
 struct gb_rounds gb_series_rounds(const struct gb_series *series, const struct gb_record *from,
                                   const struct gb_record *to, const char *run_id);
-
-/* By time, then by place in the file. */
-bool gb_is_newer(const struct gb_record *row, const struct gb_record *than);
 
 bool gb_same_setup(const struct gb_entry *a, const struct gb_entry *b);
 

@@ -64,18 +64,18 @@ int gb_side_visit(const struct gb_side *side, gb_canonical *canonical, gb_case_v
                   struct gb_error *err)
 {
     struct gb_records texts = {0};
-    struct gb_index cards = {0}, models = {0};
+    struct gb_catalog cards = {0}, models = {0};
     int status = -1;
-    if (gb_index_name(&cards, side, canonical, &texts, err) == 0 &&
-        gb_index_by_model(&models, &cards, err) == 0) {
+    if (gb_catalog_name(&cards, side, canonical, &texts, err) == 0 &&
+        gb_catalog_by_model(&models, &cards, err) == 0) {
         qsort(models.series, models.series_count, sizeof *models.series, order_first_rows);
         status = 0;
     }
     for (size_t i = 0; status == 0 && i < models.series_count; i++)
         if (models.series[i].typical)
             status = visit(models.series[i].first, context, err);
-    gb_index_free(&models);
-    gb_index_free(&cards);
+    gb_catalog_free(&models);
+    gb_catalog_free(&cards);
     gb_records_free(&texts);
     return status;
 }

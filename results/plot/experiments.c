@@ -90,7 +90,7 @@ static void chart_pairs(struct gb_gallery *gallery, struct gb_rows rows)
     gb_chart_series(gallery, &chart, "pairs", 1);
     for (size_t victim = 0; victim < pairs.count; victim++) {
         for (size_t neighbour = 0; neighbour < pairs.count; neighbour++) {
-            const struct gb_pair *pair = gb_pair_at(&pairs, victim, neighbour);
+            const struct gb_pairing *pair = gb_pair_at(&pairs, victim, neighbour);
             gb_chart_point(&chart, (double)neighbour + 1,
                            (struct gb_estimate){1 / pair->speed.value, pair->speed.margin},
                            pair->worst ? pair->worst->status : "", (double[]){(double)victim + 1, NAN});

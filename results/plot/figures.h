@@ -1,5 +1,4 @@
-/* The kinds of figure. Each adds those that the gallery's records allow, from the newest run of each thing.
- */
+/* The kinds of figure. Each adds those that the records allow, from the newest run of each thing. */
 #ifndef GB_RESULTS_PLOT_FIGURES_H
 #define GB_RESULTS_PLOT_FIGURES_H
 

@@ -132,8 +132,7 @@ static int order_times(const void *left, const void *right)
 {
     const struct gb_record *a = ((const struct gb_rows *)left)->at[0],
                            *b = ((const struct gb_rows *)right)->at[0];
-    int order = strcmp(a->time_utc, b->time_utc);
-    return order ? order : (a > b) - (a < b);
+    return gb_is_newer(a, b) - gb_is_newer(b, a);
 }
 
 /* "2026-01-31 12:00", for only as many runs as an axis can hold. */
@@ -264,7 +263,7 @@ static void chart_bars(struct gb_gallery *gallery, struct gb_rows rows, const ch
             for (size_t i = 0; i < bars.count; i++) {
                 const struct gb_record *row = bars.at[i].at[0];
                 struct gb_estimate speed = gb_scaled_throughput(view, bars.at[i], scale);
-                double limit = 100 * speed.value / gb_tally(bars.at[i], GB_COLUMN(pct_of_limit)).mean;
+                double limit = 100 * speed.value / gb_tally(bars.at[i], GB_COLUMN_pct_of_limit).mean;
                 char label[2 * GB_PAGE_WIDTH] = "";
                 if (cases.count > 1)
                     gb_copy_text(label, sizeof label, setting_name(view, row));

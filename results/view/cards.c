@@ -68,11 +68,11 @@ void gb_write_settings(const struct gb_view *view)
         gb_table_text(&table, card->ecc);
         gb_table_text(&table, card->compute_mode);
         gb_table_number(&table, "%.0f W", card->power_limit_w);
-        gb_table_number(&table, "%.0f MHz", gb_tally(rows, GB_COLUMN(sm_clock_mhz)).max);
-        gb_table_number(&table, "%.0f MHz", gb_tally(rows, GB_COLUMN(memory_clock_mhz)).max);
-        gb_table_number(&table, "%.0f C", gb_tally(rows, GB_COLUMN(temperature_c)).max);
-        gb_table_number(&table, "%.0f", gb_tally(rows, GB_COLUMN(pcie_gen)).max);
-        gb_table_number(&table, "%.0f", gb_tally(rows, GB_COLUMN(pcie_width)).max);
+        gb_table_number(&table, "%.0f MHz", gb_tally(rows, GB_COLUMN_sm_clock_mhz).max);
+        gb_table_number(&table, "%.0f MHz", gb_tally(rows, GB_COLUMN_memory_clock_mhz).max);
+        gb_table_number(&table, "%.0f C", gb_tally(rows, GB_COLUMN_temperature_c).max);
+        gb_table_number(&table, "%.0f", gb_tally(rows, GB_COLUMN_pcie_gen).max);
+        gb_table_number(&table, "%.0f", gb_tally(rows, GB_COLUMN_pcie_width).max);
         gb_table_number(&table, "%.0f", card->numa_node);
         gb_table_text(&table, card->cpus);
     }

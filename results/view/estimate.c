@@ -26,7 +26,7 @@ static double interval_margin(struct gb_rows rows)
 }
 
 /* The mean of the rounds' means. Its margin comes from their spread or from `within`, one round's own. */
-static struct gb_estimate over_rounds(const struct gb_view *view, struct gb_rows rows, size_t column,
+static struct gb_estimate over_rounds(const struct gb_view *view, struct gb_rows rows, int column,
                                       double within)
 {
     struct gb_groups rounds = gb_group(view->arena, rows, by_round);
@@ -69,14 +69,14 @@ struct gb_rows gb_references(const struct gb_view *view, struct gb_rows rows)
 struct gb_estimate gb_throughput(const struct gb_view *view, struct gb_rows rows)
 {
     struct gb_rows first = gb_references(view, rows);
-    struct gb_estimate estimate = over_rounds(view, first, GB_COLUMN(throughput), interval_margin(first));
+    struct gb_estimate estimate = over_rounds(view, first, GB_COLUMN_throughput, interval_margin(first));
     estimate.margin = fmax(estimate.margin, drift(view, gb_where(view->arena, rows, gb_is_measured)));
     return estimate;
 }
 
 struct gb_rows gb_sums(const struct gb_view *view, struct gb_rows rows)
 {
-    struct gb_rows sums = gb_having(view->arena, rows, GB_COLUMN(scope), "device");
+    struct gb_rows sums = gb_having(view->arena, rows, GB_COLUMN_scope, "device");
     return sums.count ? sums : rows;
 }
 
@@ -102,7 +102,7 @@ static struct gb_estimate card_vs_solo(const struct gb_view *view, struct gb_row
     struct gb_rows solos = gb_lookup(&view->references, sums.at[0]);
     double own = isnan(interval_margin(sums)) ? interval_margin(card) : interval_margin(sums);
     double within = hypot(own, or_zero(interval_margin(solos)));
-    struct gb_estimate ratio = over_rounds(view, sums, GB_COLUMN(vs_solo), within);
+    struct gb_estimate ratio = over_rounds(view, sums, GB_COLUMN_vs_solo, within);
     double bias = or_zero(drift(view, solos));
     if (isnan(ratio.margin) && bias > unknown_noise)
         ratio.margin = 0;

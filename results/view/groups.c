@@ -9,8 +9,7 @@ enum {
     MOST_CELLS = 32
 };
 
-/* The cells of a row that a key covers. Equal texts of one gb_records have equal addresses, so none is read.
- */
+/* The cells of a row that a key covers. Equal texts of one list have equal addresses, so none is read. */
 struct cells {
     size_t count;
     uint64_t words[MOST_CELLS];
@@ -152,7 +151,7 @@ struct gb_rows gb_newest(struct gb_arena *arena, struct gb_rows rows, unsigned k
     /* The first place of each group is given to its newest row. */
     for (const struct gb_rows *group = index.groups.at; group < index.groups.at + index.groups.count; group++)
         for (size_t i = 1; i < group->count; i++)
-            if (strcmp(group->at[i]->time_utc, group->at[0]->time_utc) >= 0)
+            if (gb_is_newer(group->at[i], group->at[0]))
                 group->at[0] = group->at[i];
     for (size_t i = 0; kept.at && i < rows.count; i++) {
         struct gb_rows group = gb_lookup(&index, rows.at[i]);

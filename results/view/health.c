@@ -71,7 +71,7 @@ struct gb_trend gb_soak_trend(const struct gb_view *view, struct gb_rows interva
     struct gb_rows first = {intervals.at, quarter},
                    last = {intervals.at + intervals.count - quarter, quarter};
     struct gb_trend trend = {median_throughput(view, first), median_throughput(view, last), false};
-    bool within_noise = gb_tally(last, GB_COLUMN(ci_high)).mean >= gb_tally(first, GB_COLUMN(ci_low)).mean;
+    bool within_noise = gb_tally(last, GB_COLUMN_ci_high).mean >= gb_tally(first, GB_COLUMN_ci_low).mean;
     trend.fell = intervals.count >= LEAST_INTERVALS && trend.last < (1 - tolerated_loss) * trend.first &&
                  !within_noise;
     return trend;
@@ -94,7 +94,7 @@ static void judge_status(const struct gb_view *view, struct gb_rows card, struct
 
 static void judge_conditions(const struct gb_view *view, struct gb_rows card, struct findings *found)
 {
-    double ecc_errors = gb_tally(card, GB_COLUMN(ecc_errors)).sum;
+    double ecc_errors = gb_tally(card, GB_COLUMN_ecc_errors).sum;
     if (ecc_errors > 0)
         ADD(found->problems, "%.0f new ECC error%s", ecc_errors, ecc_errors == 1 ? "" : "s");
     struct gb_rows throttled = gb_where(view->arena, card, gb_is_throttled);
@@ -109,7 +109,7 @@ static void judge_conditions(const struct gb_view *view, struct gb_rows card, st
         return;
     if (isnan(ecc_errors))
         ADD(found->notes, "ECC errors could not be read");
-    if (isnan(gb_tally(card, GB_COLUMN(sm_clock_mhz)).mean))
+    if (isnan(gb_tally(card, GB_COLUMN_sm_clock_mhz).mean))
         ADD(found->notes, "clocks and throttling could not be read");
 }
 

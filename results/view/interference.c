@@ -6,7 +6,7 @@
 #include "results/view/sweep.h"
 
 /* Twice as slow is what taking turns would cost. */
-static void add_slowdown(struct gb_table *table, const struct gb_pair *pair)
+static void add_slowdown(struct gb_table *table, const struct gb_pairing *pair)
 {
     struct gb_estimate against_turns = {2 * pair->speed.value, pair->speed.margin};
     if (pair->worst && isnan(pair->speed.value)) {

@@ -6,16 +6,22 @@
 #include "results/view/estimate.h"
 #include "results/view/parts.h"
 
-/* The other experiments, and peer copies, have tables of their own. */
+/* The other experiments, and peer copies, have tables of their own. A file need not name its experiments. */
 static bool is_listed(const struct gb_record *row)
 {
-    static const char *const experiments[] = {"solo", "together", "share", NULL};
+    static const char *const experiments[] = {"solo", "together", "share", "", NULL};
     return gb_find_word(experiments, row->experiment) >= 0 && !*row->peer && *row->kernel;
+}
+
+static bool is_time_sliced(const struct gb_record *row)
+{
+    return gb_is(row->sharing, "processes") && row->tenants > 1 && row->time_median_s > 0 &&
+           !gb_is_command(row);
 }
 
 static void add_metric(struct gb_table *table, struct gb_rows sums)
 {
-    double metric = gb_tally(sums, GB_COLUMN(metric)).mean;
+    double metric = gb_tally(sums, GB_COLUMN_metric).mean;
     if (isnan(metric))
         gb_table_text(table, "");
     else
@@ -30,10 +36,10 @@ static void add_figures(const struct gb_view *view, struct gb_table *table, stru
     gb_figure_cell(table, speed.value / scale.factor);
     gb_table_text(table, sums.count ? scale.unit : "");
     gb_table_number(table, "%.1f%%", 100 * speed.margin);
-    gb_table_number(table, "%.0f%%", gb_tally(sums, GB_COLUMN(pct_of_limit)).mean);
+    gb_table_number(table, "%.0f%%", gb_tally(sums, GB_COLUMN_pct_of_limit).mean);
     gb_duration_cell(table,
-                     sums.count ? gb_tally(gb_references(view, line), GB_COLUMN(time_median_s)).mean : NAN);
-    gb_table_number(table, "%.2fx", gb_tally(sums, GB_COLUMN(vs_solo)).mean);
+                     sums.count ? gb_tally(gb_references(view, line), GB_COLUMN_time_median_s).mean : NAN);
+    gb_table_number(table, "%.2fx", gb_tally(sums, GB_COLUMN_vs_solo).mean);
     add_metric(table, sums);
     gb_status_cell(table, gb_worst(line));
 }
@@ -55,10 +61,10 @@ static void add_case(const struct gb_view *view, struct gb_table *table, struct 
 /* What the names leave out; and the kernel's own facts, when they are those of one case on one card. */
 static void write_legend(const struct gb_view *view, struct gb_rows kernel)
 {
-    struct gb_rows solos = gb_having(view->arena, kernel, GB_COLUMN(experiment), "solo");
+    struct gb_rows solos = gb_having(view->arena, kernel, GB_COLUMN_experiment, "solo");
     solos = gb_where(view->arena, solos, gb_is_measured);
     bool single = gb_group(view->arena, solos, GB_BY_CASE | GB_BY_CARD).count == 1;
-    const char *details = single && !gb_is(kernel.at[0]->kernel, "command") ? solos.at[0]->details : "";
+    const char *details = single && !gb_is_command(kernel.at[0]) ? solos.at[0]->details : "";
     const char *params = gb_common_params(view, kernel.at[0]);
     if (*params || *details)
         gb_page_say(view->page, GB_TONE_PLAIN, gb_arena_text(view->arena, "%s:", kernel.at[0]->kernel),
@@ -69,7 +75,7 @@ void gb_write_measurements(const struct gb_view *view)
 {
     struct gb_rows rows = gb_where(view->arena, view->rows, is_listed);
     bool name_trials = view->many_affinities ||
-                       gb_having(view->arena, rows, GB_COLUMN(experiment), "solo").count < rows.count;
+                       gb_having(view->arena, rows, GB_COLUMN_experiment, "solo").count < rows.count;
     struct gb_groups cases = gb_group(view->arena, rows, GB_BY_CASE);
     struct gb_table table;
     gb_table_start(&table,
@@ -81,4 +87,7 @@ void gb_write_measurements(const struct gb_view *view)
     struct gb_groups kernels = gb_group(view->arena, rows, GB_BY_KERNEL);
     for (size_t i = 0; i < kernels.count; i++)
         write_legend(view, kernels.at[i]);
+    if (gb_where(view->arena, rows, is_time_sliced).count > 0)
+        gb_page_say(view->page, GB_TONE_PLAIN, "",
+                    "Iteration is the median, which can hide the waits of processes for their time slices.");
 }

@@ -8,7 +8,7 @@ struct gb_groups gb_pair_rows(const struct gb_view *view)
                     GB_BY_MODEL | GB_BY_SHARING | GB_BY_AFFINITY);
 }
 
-const struct gb_pair *gb_pair_at(const struct gb_pairs *pairs, size_t victim, size_t neighbour)
+const struct gb_pairing *gb_pair_at(const struct gb_pairs *pairs, size_t victim, size_t neighbour)
 {
     return &pairs->cells[victim * pairs->count + neighbour];
 }
@@ -19,7 +19,7 @@ struct gb_pairs gb_pairs_of(const struct gb_view *view, struct gb_rows rows)
     struct gb_arena *arena = view->arena;
     struct gb_groups cases = gb_group(arena, rows, GB_BY_CASE);
     struct gb_pairs pairs = {gb_arena_take(arena, cases.count, sizeof(const char *)), cases.count,
-                             gb_arena_take(arena, cases.count * cases.count, sizeof(struct gb_pair))};
+                             gb_arena_take(arena, cases.count * cases.count, sizeof(struct gb_pairing))};
     if (!pairs.names || !pairs.cells)
         return (struct gb_pairs){0};
     for (size_t neighbour = 0; neighbour < cases.count; neighbour++) {
@@ -28,9 +28,9 @@ struct gb_pairs gb_pairs_of(const struct gb_view *view, struct gb_rows rows)
             gb_arena_text(arena, "%s%s%s", row->kernel, *row->params ? " " : "", row->params);
         pairs.names[neighbour] = gb_case_name(view, row);
         for (size_t victim = 0; victim < cases.count; victim++) {
-            struct gb_rows found = gb_having(arena, cases.at[victim], GB_COLUMN(against), against);
+            struct gb_rows found = gb_having(arena, cases.at[victim], GB_COLUMN_against, against);
             pairs.cells[victim * cases.count + neighbour] =
-                (struct gb_pair){found.count ? gb_worst(found) : NULL, gb_vs_solo(view, found)};
+                (struct gb_pairing){found.count ? gb_worst(found) : NULL, gb_vs_solo(view, found)};
         }
     }
     return pairs;

@@ -4,7 +4,7 @@
 
 #include "results/view/estimate.h"
 
-struct gb_pair {
+struct gb_pairing {
     const struct gb_record *worst; /* NULL for a pair that was not planned */
     struct gb_estimate speed;      /* over its speed alone */
 };
@@ -12,13 +12,13 @@ struct gb_pair {
 struct gb_pairs {
     const char **names; /* of the cases, which number rows and columns alike */
     size_t count;
-    struct gb_pair *cells;
+    struct gb_pairing *cells;
 };
 
 /* The rows of each matrix in the view, and the matrix of one of these groups. */
 struct gb_groups gb_pair_rows(const struct gb_view *view);
 struct gb_pairs gb_pairs_of(const struct gb_view *view, struct gb_rows rows);
 
-const struct gb_pair *gb_pair_at(const struct gb_pairs *pairs, size_t victim, size_t neighbour);
+const struct gb_pairing *gb_pair_at(const struct gb_pairs *pairs, size_t victim, size_t neighbour);
 
 #endif

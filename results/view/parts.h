@@ -1,5 +1,4 @@
-/* The parts of what people read. Each writes to the view's page, and nothing if it has no rows to speak of.
- */
+/* The parts of what people read. Each writes to the view's page, unless it has no rows to speak of. */
 #ifndef GB_RESULTS_VIEW_PARTS_H
 #define GB_RESULTS_VIEW_PARTS_H
 

@@ -60,7 +60,7 @@ static void write_matrix(const struct gb_view *view, struct gb_rows rows)
         gb_table_text(&table, gb_device_name(view, sources.at[i].at[0]));
         for (size_t k = 0; k < peers.count; k++)
             add_pair(view, &table,
-                     gb_having(view->arena, sources.at[i], GB_COLUMN(peer), peers.at[k].at[0]->peer));
+                     gb_having(view->arena, sources.at[i], GB_COLUMN_peer, peers.at[k].at[0]->peer));
     }
     gb_page_table(view->page, &table);
     struct gb_rows ok = gb_where(view->arena, rows, gb_is_ok);

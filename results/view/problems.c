@@ -79,9 +79,9 @@ static void write_failures(const struct gb_view *view)
     struct gb_rows faults = gb_where(view->arena, troubles, is_own_fault);
     write_causes(view, faults, GB_TONE_BAD);
     if (faults.count == 0)
-        write_causes(view, gb_having(view->arena, troubles, GB_COLUMN(status), "interrupted"),
+        write_causes(view, gb_having(view->arena, troubles, GB_COLUMN_status, "interrupted"),
                      GB_TONE_WARNING);
-    write_causes(view, gb_having(view->arena, troubles, GB_COLUMN(status), "skipped"), GB_TONE_WARNING);
+    write_causes(view, gb_having(view->arena, troubles, GB_COLUMN_status, "skipped"), GB_TONE_WARNING);
 }
 
 static bool has_warning(const struct gb_record *row, const char *warning)
@@ -159,7 +159,7 @@ static void write_outcome(const struct gb_view *view)
 {
     struct gb_rows tenants = gb_where(view->arena, view->rows, gb_is_tenant);
     struct gb_rows ok = gb_where(view->arena, tenants, gb_is_ok);
-    size_t commands = gb_having(view->arena, ok, GB_COLUMN(kernel), "command").count;
+    size_t commands = gb_where(view->arena, ok, gb_is_command).count;
     if (ok.count == 0)
         gb_page_say(view->page, GB_TONE_BAD, "Nothing was measured.", "%s", "");
     else if (!gb_is_fault(gb_worst(view->rows)))

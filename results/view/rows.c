@@ -3,8 +3,6 @@
 #include <math.h>
 #include <strings.h>
 
-#include "common/text.h"
-
 struct gb_rows gb_room_for(struct gb_arena *arena, size_t count)
 {
     return (struct gb_rows){gb_arena_take(arena, count, sizeof(const struct gb_record *)), 0};
@@ -27,21 +25,21 @@ struct gb_rows gb_where(struct gb_arena *arena, struct gb_rows rows, bool (*keep
     return kept;
 }
 
-struct gb_rows gb_having(struct gb_arena *arena, struct gb_rows rows, size_t column, const char *text)
+struct gb_rows gb_having(struct gb_arena *arena, struct gb_rows rows, int column, const char *text)
 {
     struct gb_rows kept = gb_room_for(arena, rows.count);
     for (size_t i = 0; kept.at && i < rows.count; i++)
-        if (gb_is(gb_text_at(rows.at[i], column), text))
+        if (gb_is(gb_record_text(rows.at[i], column), text))
             kept.at[kept.count++] = rows.at[i];
     return kept;
 }
 
-struct gb_tally gb_tally(struct gb_rows rows, size_t column)
+struct gb_tally gb_tally(struct gb_rows rows, int column)
 {
     struct gb_tally tally = {NAN, NAN, NAN, NAN};
     size_t known = 0;
     for (size_t i = 0; i < rows.count; i++) {
-        double value = gb_number_at(rows.at[i], column);
+        double value = gb_record_number(rows.at[i], column);
         if (isnan(value))
             continue;
         tally.sum = known++ ? tally.sum + value : value;
@@ -57,25 +55,16 @@ bool gb_is(const char *text, const char *word)
     return strcasecmp(text, word) == 0;
 }
 
-/* Ascending gravity. A status that a later release adds counts as a failure. */
-enum gravity {
-    OK,
-    SKIPPED,
-    INTERRUPTED,
-    FAILED,
-};
-
-static int gravity(const struct gb_record *row)
+/* A status that a later release adds counts as a failure. */
+static enum gb_gravity gravity(const struct gb_record *row)
 {
-    static const char *const statuses[] = {"ok",      "skipped", "interrupted", "failed",
-                                           "timeout", "wrong",   NULL};
-    int position = gb_find_word(statuses, row->status);
-    return position < 0 ? FAILED : position;
+    enum gb_gravity known = gb_gravity_of(row->status);
+    return known == GB_GRAVITY_UNKNOWN ? GB_GRAVITY_FAILED : known;
 }
 
 bool gb_is_fault(const struct gb_record *row)
 {
-    return gravity(row) >= FAILED;
+    return gravity(row) >= GB_GRAVITY_FAILED;
 }
 
 const struct gb_record *gb_worst(struct gb_rows rows)

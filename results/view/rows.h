@@ -13,18 +13,6 @@ struct gb_rows {
     size_t count;
 };
 
-#define GB_COLUMN(name) offsetof(struct gb_record, name)
-
-static inline const char *gb_text_at(const struct gb_record *row, size_t column)
-{
-    return *(const char *const *)((const char *)row + column);
-}
-
-static inline double gb_number_at(const struct gb_record *row, size_t column)
-{
-    return *(const double *)((const char *)row + column);
-}
-
 /* An empty list with room for `count` rows; its `at` is NULL without memory. */
 struct gb_rows gb_room_for(struct gb_arena *arena, size_t count);
 
@@ -32,14 +20,14 @@ struct gb_rows gb_all_rows(struct gb_arena *arena, const struct gb_record *rows,
 struct gb_rows gb_where(struct gb_arena *arena, struct gb_rows rows, bool (*keep)(const struct gb_record *));
 
 /* The rows with this text in this column. */
-struct gb_rows gb_having(struct gb_arena *arena, struct gb_rows rows, size_t column, const char *text);
+struct gb_rows gb_having(struct gb_arena *arena, struct gb_rows rows, int column, const char *text);
 
 /* Over the known cells of a column; all NaN if there is none. */
 struct gb_tally {
     double sum, mean, min, max;
 };
 
-struct gb_tally gb_tally(struct gb_rows rows, size_t column);
+struct gb_tally gb_tally(struct gb_rows rows, int column);
 
 bool gb_is(const char *text, const char *word);
 bool gb_is_fault(const struct gb_record *row);   /* failed, wrong or timed out */

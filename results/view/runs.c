@@ -1,6 +1,5 @@
 /* Which parts are written for which rows. Runs are never pooled, but the ranks of one launch are one run. */
 #include <math.h>
-#include <string.h>
 
 #include "common/text.h"
 #include "results/view/health.h"
@@ -113,10 +112,26 @@ static void write_each_run(const struct gb_view *all, unsigned parts)
                     gb_counted(all, uneventful, "run"));
 }
 
+/* The newest of each measurement. A failure that names no case stands until its host and rank run again. */
+static struct gb_rows current_rows(const struct gb_view *all)
+{
+    struct gb_arena *arena = all->arena;
+    struct gb_rows rows =
+        gb_newest(arena, all->rows, GB_BY_CARD | GB_BY_RANK | GB_BY_CASE | GB_BY_EXPERIMENT);
+    if (gb_having(arena, rows, GB_COLUMN_kernel, "").count == 0)
+        return rows;
+    struct gb_index last_runs =
+        gb_index(arena, gb_newest(arena, rows, GB_BY_HOST | GB_BY_RANK), GB_BY_HOST | GB_BY_RANK | GB_BY_RUN);
+    size_t kept = 0;
+    for (size_t i = 0; i < rows.count; i++)
+        if (*rows.at[i]->kernel || gb_lookup(&last_runs, rows.at[i]).count > 0)
+            rows.at[kept++] = rows.at[i];
+    return (struct gb_rows){rows.at, kept};
+}
+
 static void write_summary(const struct gb_view *all, unsigned parts, bool alone)
 {
-    struct gb_rows newest =
-        gb_newest(all->arena, all->rows, GB_BY_CARD | GB_BY_RANK | GB_BY_CASE | GB_BY_EXPERIMENT);
+    struct gb_rows newest = current_rows(all);
     struct gb_view fleet = gb_view_of(all->arena, all->page, newest);
     if (alone && newest.count > 0)
         write_title(&fleet);

@@ -8,13 +8,6 @@
 /* Less than this is not worth a reader's attention, however certain it is. */
 static const double notable_loss = 0.03;
 
-static bool copies_to_host(const struct gb_record *row)
-{
-    static const char *const ops[] = {"h2d", "d2h", "bidir", NULL};
-    char op[16];
-    return gb_pair_text(row->params, "op", op, sizeof op) && gb_find_word(ops, op) >= 0;
-}
-
 /* Returns whether any device of this case was slowed by the others. */
 static bool write_slowed(const struct gb_view *view, struct gb_rows rows)
 {
@@ -29,7 +22,7 @@ static bool write_slowed(const struct gb_view *view, struct gb_rows rows)
     if (*slowed)
         gb_page_say(view->page, GB_TONE_WARNING,
                     gb_arena_text(view->arena, "%s:", gb_case_name(view, rows.at[0])), "%s.%s", slowed,
-                    copies_to_host(rows.at[0]) && !gb_is_cpu(rows.at[0])
+                    gb_is_host_copy(rows.at[0]) && !gb_is_cpu(rows.at[0])
                         ? " Cards that slow each other's copies share a PCIe switch, or the host's memory."
                         : "");
     return *slowed;
@@ -58,8 +51,8 @@ void gb_write_together(const struct gb_view *view)
 
 static void add_placement(const struct gb_view *view, struct gb_table *table, struct gb_rows rows)
 {
-    struct gb_estimate near = gb_throughput(view, gb_having(view->arena, rows, GB_COLUMN(affinity), "near"));
-    struct gb_estimate far = gb_throughput(view, gb_having(view->arena, rows, GB_COLUMN(affinity), "far"));
+    struct gb_estimate near = gb_throughput(view, gb_having(view->arena, rows, GB_COLUMN_affinity, "near"));
+    struct gb_estimate far = gb_throughput(view, gb_having(view->arena, rows, GB_COLUMN_affinity, "far"));
     if (isnan(near.value) || isnan(far.value))
         return;
     struct gb_scale scale = gb_scale_for(view, rows);
@@ -116,7 +109,7 @@ static void write_scaling(const struct gb_view *view, struct gb_rows rows)
         gb_figure_cell(&table, speed.value / scale.factor);
         gb_table_text(&table, totals.count ? scale.unit : "");
         gb_table_number(&table, "%.1f%%", 100 * speed.margin);
-        gb_table_number(&table, "%.2fx", gb_tally(totals, GB_COLUMN(vs_solo)).mean);
+        gb_table_number(&table, "%.2fx", gb_tally(totals, GB_COLUMN_vs_solo).mean);
         gb_table_number(&table, "%.0f%%", totals.count ? 100 * efficiency : NAN);
         gb_status_cell(&table, gb_worst(steps.at[i]));
     }

@@ -15,11 +15,6 @@ enum {
 /* Above this, "no difference" says more about the measurement than about the card. */
 static const double blinding_noise = 0.10;
 
-static bool is_command(const struct gb_record *row)
-{
-    return gb_is(row->kernel, "command");
-}
-
 /* Every tenant's row repeats the energy of the whole card. */
 static double energy_an_iteration_j(struct gb_rows tenants)
 {
@@ -60,8 +55,8 @@ static void add_line(const struct gb_view *view, struct gb_table *table, const s
     gb_table_number(table, "%.1f%%", shared ? 100 * gb_noise(point->gain) : NAN);
     gb_duration_cell(table, point->jobs * job_s);
     gb_duration_cell(table, shared ? point->jobs * job_s / point->gain.value : NAN);
-    gb_duration_cell(table, gb_tally(tenants, GB_COLUMN(time_p99_s)).max);
-    gb_table_number(table, "%.2f", gb_tally(ok, GB_COLUMN(fairness)).mean);
+    gb_duration_cell(table, gb_tally(tenants, GB_COLUMN_time_p99_s).max);
+    gb_table_number(table, "%.2f", gb_tally(ok, GB_COLUMN_fairness).mean);
     add_energy(table, energy_an_iteration_j(tenants));
 }
 
@@ -70,7 +65,7 @@ static void write_best_of_each_mode(const struct gb_view *view, const struct gb_
     struct gb_rows solos =
         gb_alike(view->arena, view->solos, sweep->rows.at[0], GB_BY_MODEL | GB_BY_CASE | GB_BY_AFFINITY);
     struct gb_point alone = {.rows = solos, .jobs = 1, .gain = {1, NAN}};
-    double job_s = is_command(sweep->rows.at[0]) ? 1 / gb_throughput(view, solos).value : EXAMPLE_JOB_S;
+    double job_s = gb_is_command(sweep->rows.at[0]) ? 1 / gb_throughput(view, solos).value : EXAMPLE_JOB_S;
     struct gb_table table;
     gb_table_start(&table,
                    "Best of each mode|>Slowdown|>Total|>Noise|>In turn|>Together|>p99|>Fairness|>Energy");
@@ -143,7 +138,7 @@ static void write_setup(const struct gb_view *view, const struct gb_point *point
 
 static const char *programming_hint(const struct gb_view *view, const struct gb_point *point)
 {
-    double sms = gb_tally(gb_where(view->arena, point->rows, gb_is_tenant), GB_COLUMN(sms)).min;
+    double sms = gb_tally(gb_where(view->arena, point->rows, gb_is_tenant), GB_COLUMN_sms).min;
     if (point->mode == GB_MODE_THREADS && !gb_is_cpu(point->rows.at[0]))
         return " Give each thread its own non-blocking stream.";
     if (point->mode == GB_MODE_GREEN && sms > 0)
@@ -267,7 +262,7 @@ void gb_write_sharing(const struct gb_view *view)
         struct gb_sweep sweep = gb_sweep_of(view, sweeps.at[i]);
         write_verdict(view, &sweep);
         measured = measured || gb_best_point(&sweep, GB_SEPARATE_PROGRAMS | GB_ONE_PROGRAM);
-        built_in = built_in || !is_command(sweep.rows.at[0]);
+        built_in = built_in || !gb_is_command(sweep.rows.at[0]);
     }
     if (!measured)
         return;

@@ -14,11 +14,11 @@ static void add_case(const struct gb_view *view, struct gb_table *table, struct 
         gb_table_text(table, gb_device_name(view, card.at[0]));
         gb_figure_cell(table, trend.first / scale.factor);
         gb_figure_cell(table, trend.last / scale.factor);
-        gb_figure_cell(table, gb_tally(measured, GB_COLUMN(throughput)).min / scale.factor);
+        gb_figure_cell(table, gb_tally(measured, GB_COLUMN_throughput).min / scale.factor);
         gb_table_text(table, measured.count ? scale.unit : "");
-        gb_table_number(table, "%.0f MHz", gb_tally(card, GB_COLUMN(sm_clock_mhz)).mean);
-        gb_table_number(table, "%.0f W", gb_tally(card, GB_COLUMN(power_w)).mean);
-        gb_table_number(table, "%.0f C", gb_tally(card, GB_COLUMN(temperature_c)).max);
+        gb_table_number(table, "%.0f MHz", gb_tally(card, GB_COLUMN_sm_clock_mhz).mean);
+        gb_table_number(table, "%.0f W", gb_tally(card, GB_COLUMN_power_w).mean);
+        gb_table_number(table, "%.0f C", gb_tally(card, GB_COLUMN_temperature_c).max);
         gb_status_cell(table, gb_worst(card));
     }
 }
@@ -29,7 +29,7 @@ static void write_verdict(const struct gb_view *view, struct gb_rows card)
     const char *device = gb_device_name(view, card.at[0]);
     const char *notes = *verdict.notes ? gb_arena_text(view->arena, " Note: %s.", verdict.notes) : "";
     struct gb_rows ok = gb_where(view->arena, card, gb_is_ok);
-    double soaked_s = gb_tally(ok, GB_COLUMN(window_s)).sum;
+    double soaked_s = gb_tally(ok, GB_COLUMN_window_s).sum;
     if (*verdict.problems)
         gb_page_say(view->page, GB_TONE_BAD, gb_arena_text(view->arena, "%s FAIL:", device), "%s.%s",
                     verdict.problems, notes);

@@ -37,7 +37,7 @@ struct gb_spread gb_spread_of(const struct gb_view *view, struct gb_rows rows)
         return (struct gb_spread){0};
     spread.sorted = spread.speeds + count;
     for (size_t i = 0; i < count; i++)
-        spread.speeds[i] = spread.sorted[i] = gb_tally(spread.cards.at[i], GB_COLUMN(throughput)).mean;
+        spread.speeds[i] = spread.sorted[i] = gb_tally(spread.cards.at[i], GB_COLUMN_throughput).mean;
     spread.median = gb_median(spread.sorted, count);
     double *distances = spread.sorted + count;
     for (size_t i = 0; i < count; i++)

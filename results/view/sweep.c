@@ -42,7 +42,7 @@ struct gb_sweep gb_sweep_of(const struct gb_view *view, struct gb_rows rows)
         struct gb_rows group = groups.at[i];
         struct gb_point point = {group, mode_of(group.at[0]), group.at[0]->tenants, gb_vs_solo(view, group)};
         /* A file that was cut short may hold some tenants of a trial and not their sum. */
-        if (point.jobs > 1 && gb_having(view->arena, group, GB_COLUMN(scope), "device").count == 0)
+        if (point.jobs > 1 && gb_having(view->arena, group, GB_COLUMN_scope, "device").count == 0)
             point.gain.value = NAN;
         sweep.points[sweep.count++] = point;
     }
@@ -95,8 +95,7 @@ bool gb_still_rising(const struct gb_sweep *sweep, const struct gb_point *point)
     return gb_gains(point->gain) && (!before || gb_exceeds(point->gain, before->gain));
 }
 
-/* The other modes make one context on a card, so their failures there have other causes unless they say so.
- */
+/* The other modes make one context on a card, so their failures have other causes unless they say so. */
 bool gb_is_refused(const struct gb_record *row)
 {
     return (gb_is(row->status, "skipped") || gb_is(row->status, "failed")) &&

@@ -88,7 +88,7 @@ int gb_view_finish(struct gb_arena *arena, const struct gb_page *page, struct gb
 
 struct gb_rows gb_experiment(const struct gb_view *view, const char *experiment)
 {
-    return gb_having(view->arena, view->rows, GB_COLUMN(experiment), experiment);
+    return gb_having(view->arena, view->rows, GB_COLUMN_experiment, experiment);
 }
 
 /* A size in bytes is spelled as --set would take it, in the largest unit that keeps it exact. */
@@ -120,7 +120,7 @@ static const char *spell_params(const struct gb_view *view, const struct gb_reco
 const char *gb_case_name(const struct gb_view *view, const struct gb_record *row)
 {
     char program[PAIR_SIZE];
-    if (gb_is(row->kernel, "command") && gb_pair_text(row->params, "program", program, sizeof program))
+    if (gb_is_command(row) && gb_pair_text(row->params, "program", program, sizeof program))
         return gb_arena_text(view->arena, "command %s", program);
     const char *params = spell_params(view, row, false);
     const char *slash = strrchr(row->input, '/');
@@ -198,7 +198,7 @@ struct gb_scale gb_scale_for(const struct gb_view *view, struct gb_rows rows)
     for (size_t i = 0; i < rows.count && !*unit; i++)
         unit = rows.at[i]->unit;
     /* A unit with a capital, such as GB/s, has its prefix already. */
-    double largest = islower((unsigned char)*unit) ? gb_tally(rows, GB_COLUMN(throughput)).max : 0;
+    double largest = islower((unsigned char)*unit) ? gb_tally(rows, GB_COLUMN_throughput).max : 0;
     double factor = 1;
     size_t prefix = 0;
     while (largest >= 2000 * factor && prefix + 1 < GB_COUNT_OF(prefixes)) {

@@ -106,6 +106,31 @@ static void cases_match_on_parsed_params(void **state)
     compare("", 0, "1 same, 1 without a baseline");
 }
 
+static void every_spelling_of_a_case_has_one_name(void **state)
+{
+    (void)state;
+    static const char *const spellings[][3] = {
+        {"n=64 type=fp32 tol=1e-05 matrix=random", "n=064 type=fp32 tol=1e-05 matrix=random", "bisect n=64,"},
+        {"n=65 type=fp64 tol=1e-05 matrix=random", "n=65 type=FP64 tol=1e-05 matrix=random",
+         "n=65 type=fp64,"},
+        {"n=66 type=fp32 tol=0 matrix=random", "tol=0 type=fp32 n=66 matrix=random", "bisect n=66 tol=0,"},
+        {"n=67 type=fp32 tol=1e-06 matrix=random", "n=67 type=fp32 tol=0.000001 matrix=random",
+         "67 tol=1e-06,"},
+        {"n=68 type=fp32 tol=1e-05 matrix=random", "n=68  type=fp32 tol=1e-05 matrix=random ",
+         "bisect n=68,"},
+        {"n=69 later=1", "n=69 later=1", "bisect n=69 later=1,"},
+    };
+    for (size_t i = 0; i < GB_COUNT_OF(spellings); i++) {
+        row.params = spellings[i][0];
+        record("base.csv", 1000);
+        row.params = spellings[i][1];
+        record("new.csv", 500);
+    }
+    const char *out = compare("", 1, "FAIL: 6 slower\n");
+    for (size_t i = 0; i < GB_COUNT_OF(spellings); i++)
+        assert_contains(out, spellings[i][2]);
+}
+
 static void one_node_is_the_baseline_for_others(void **state)
 {
     (void)state;
@@ -281,6 +306,7 @@ int main(void)
         TEST(what_differs_is_named),
         TEST(labels_stay_text_in_every_output),
         TEST(misuse_is_exit_2_and_changes_nothing),
+        TEST(every_spelling_of_a_case_has_one_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

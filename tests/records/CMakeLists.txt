@@ -8,7 +8,7 @@ option(GB_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 if(GB_FUZZ)
   # The sources are compiled again here, so that the fuzzer sees their branches.
   get_target_property(results_sources gb_results SOURCES)
-  list(FILTER results_sources INCLUDE REGEX "/results/(arena|compare/|csv_|escape|record|stats|table)")
+  list(FILTER results_sources EXCLUDE REGEX "/results/(plot/|json)")
   add_executable(fuzz_csv fuzz_csv.c ${results_sources})
   target_compile_options(fuzz_csv PRIVATE -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
   target_link_options(fuzz_csv PRIVATE -fsanitize=fuzzer,address,undefined)

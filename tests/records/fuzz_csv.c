@@ -1,4 +1,4 @@
-/* Any bytes as a records file: read them, compare them with themselves, and append to them. */
+/* Any bytes as a records file: read and show them, compare them with themselves, and append to them. */
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +8,7 @@
 #include "common/text.h"
 #include "results/compare/print.h"
 #include "results/csv.h"
+#include "results/show.h"
 
 static void as_written(const char *kernel, const char *params, char *canonical, size_t size)
 {
@@ -15,13 +16,12 @@ static void as_written(const char *kernel, const char *params, char *canonical, 
     gb_copy_text(canonical, size, params);
 }
 
-static void compare_with_itself(const struct gb_records *records)
+static void compare_with_itself(const struct gb_records *records, FILE *sink)
 {
     struct gb_side side = {.name = "fuzz", .records = records};
     struct gb_gate gate = {.base = side, .now = side, .canonical = as_written, .threshold_pct = 3};
     struct gb_comparison comparison;
     struct gb_error err;
-    FILE *sink = fopen("/dev/null", "we");
     if (gb_compare(&gate, &comparison, &err) == 0) {
         if (comparison.found[GB_FINDING_MISSING] || comparison.found[GB_FINDING_FASTER])
             abort();
@@ -30,7 +30,6 @@ static void compare_with_itself(const struct gb_records *records)
         gb_comparison_junit(&comparison, sink, &err);
     }
     gb_comparison_free(&comparison);
-    fclose(sink);
 }
 
 /* A file that can be read takes a row, and loses none. */
@@ -60,7 +59,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
     struct gb_records records = {0};
     struct gb_error err;
     if (gb_csv_read(path, &records, &err) == 0) {
-        compare_with_itself(&records);
+        FILE *sink = fopen("/dev/null", "we");
+        if (!sink || gb_show(&records, sink, &err) < 0)
+            abort();
+        compare_with_itself(&records, sink);
+        fclose(sink);
         append_and_read(path, records.count);
     }
     gb_records_free(&records);

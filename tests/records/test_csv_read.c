@@ -125,6 +125,14 @@ static void joined_files_and_folders_give_every_row(void **state)
     assert_refused(scratch_path("none"), "has no .csv file");
 }
 
+static void a_failed_row_is_never_taken_for_a_header(void **state)
+{
+    (void)state;
+    const struct gb_record *row =
+        read_text("kernel,status,throughput,scope,label,host\nmd,failed,,tenant,driver,cuda\n", 1);
+    assert_string_equal(row->status, "failed");
+}
+
 static void bad_files_name_their_fault(void **state)
 {
     (void)state;
@@ -177,6 +185,7 @@ int main(void)
         cmocka_unit_test(joined_files_and_folders_give_every_row),
         cmocka_unit_test(bad_files_name_their_fault),
         cmocka_unit_test(limits_are_enforced),
+        cmocka_unit_test(a_failed_row_is_never_taken_for_a_header),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     gb_records_free(&records);

@@ -186,8 +186,6 @@ const char *shown_exactly(void)
     FILE *out = open_memstream(&output, &size);
     rig_assert_ok(gb_show(&invented, out, &err), &err);
     assert_int_equal(fclose(out), 0);
-    if (getenv("GB_TEST_PRINT"))
-        puts(output);
     return output;
 }
 

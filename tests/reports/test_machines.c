@@ -148,6 +148,43 @@ static void passes_or_fails_each_host(void **state)
     assert_contains(shown(), "node0 8 PASS");
 }
 
+static void a_host_that_could_not_start_passes_once_it_has_run(void **state)
+{
+    (void)state;
+    add_solo(1e8);
+    struct gb_record failure = gb_record_blank();
+    failure.run_id = "run1";
+    failure.time_utc = next.time_utc;
+    failure.host = "node1";
+    failure.status = "failed";
+    failure.message = "too few cards";
+    add(failure);
+    assert_contains(shown(), "Hosts: 1 pass, 1 fail");
+    use_card(1, 0);
+    next.run_id = "run2";
+    next.rank = 1;
+    add_solo(1e8);
+    assert_contains(shown(), "Hosts: 1 pass, 1 fail");
+    next.run_id = "run3";
+    next.rank = NAN;
+    add_solo(1e8);
+    assert_contains(shown(), "Hosts: 2 pass, 0 fail");
+}
+
+static void retyped_dates_go_by_their_place_in_the_file(void **state)
+{
+    (void)state;
+    add_solo(1e8);
+    use_card(1, 0);
+    next.time_utc = "12/31/2025 12:00";
+    add_solo(1e8);
+    next.run_id = "run2";
+    next.time_utc = "01/02/2026 12:00";
+    next.status = "wrong";
+    add_solo(NAN);
+    assert_contains(shown(), "Hosts: 1 pass, 1 fail");
+}
+
 /* Near enough to normal, with a standard deviation of 1. */
 static double noise(uint64_t seed, uint64_t index)
 {
@@ -189,6 +226,8 @@ int main(void)
         invented_test(says_when_ranks_shared_a_card),
         invented_test(passes_or_fails_each_host),
         invented_test(finds_five_slow_cards_in_ten_thousand),
+        invented_test(a_host_that_could_not_start_passes_once_it_has_run),
+        invented_test(retyped_dates_go_by_their_place_in_the_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,5 @@
 /* plot and report, with the real gnuplot. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/random.h"
@@ -73,8 +72,6 @@ static void save_everything(void)
     add_cards();
     add_sizes_and_history();
     save("all.csv");
-    if (getenv("GB_TEST_KEEP"))
-        shell("cp all.csv \"$GB_TEST_KEEP\"");
 }
 
 static void assert_draws(const char *figure, const char *text)
@@ -141,8 +138,6 @@ static void draws_a_fleet_as_one_curve(void **state)
         add_solo((card % 700 ? 4e8 : 3.4e8 + 1e4 * card) * (1 + 0.01 * gb_random_signed(1, card)));
     }
     save("fleet.csv");
-    if (getenv("GB_TEST_KEEP"))
-        shell("cp fleet.csv \"$GB_TEST_KEEP\"");
     assert_string_equal(shell("gpubench plot fleet.csv -o plots").out,
                         "plots/fleet-example-gpu-80gb-md-atoms-32000.svg\n");
     assert_draws("fleet-example-gpu-80gb-md-atoms-32000", ">outliers<");

@@ -78,6 +78,16 @@ static void says_each_failure_and_warning_once(void **state)
     assert_int_equal(occurrences(text, "Checked:"), 0);
 }
 
+static void says_that_a_median_hides_time_slices(void **state)
+{
+    (void)state;
+    add_solo(1e8);
+    add_shared("mps", 2, 1e8, 1.5);
+    assert_int_equal(occurrences(shown(), "Iteration is the median"), 0);
+    add_shared("processes", 2, 1e8, 0.9);
+    assert_int_equal(occurrences(shown(), "Iteration is the median"), 1);
+}
+
 static void labels_cpu_devices(void **state)
 {
     (void)state;
@@ -154,6 +164,13 @@ static void shows_files_and_folders(void **state)
     assert_string_equal(shell("gpubench show runs").out, shown_exactly());
 }
 
+static void shows_a_file_with_only_the_required_columns(void **state)
+{
+    (void)state;
+    scratch_write("least.csv", "kernel,status,throughput\nmd,ok,123\n");
+    assert_contains(shell("gpubench show least.csv").out, "md      123\n");
+}
+
 static uint64_t draws;
 
 #define PICK(choices) ((choices)[gb_random_bits(7, draws++) % GB_COUNT_OF(choices)])
@@ -207,6 +224,8 @@ int main(void)
         invented_test(obeys_no_color),
         invented_test(shows_files_and_folders),
         invented_test(survives_rows_that_no_run_would_write),
+        invented_test(shows_a_file_with_only_the_required_columns),
+        invented_test(says_that_a_median_hides_time_slices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

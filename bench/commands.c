@@ -5,21 +5,24 @@
 
 #include "bench/help.h"
 #include "bench/options.h"
+#include "bench/outputs.h"
 #include "common/text.h"
 #include "harness/signals.h"
 
 const struct gb_subcommand gb_subcommands[] = {
     {"run", "[-- COMMAND ...]", "measure; with no options, the short standard suite on all GPUs", GB_FOR_RUN,
-     false, gb_run_command},
-    {"devices", "", "list the cards, without making a context on any", GB_FOR_DEVICES, false,
+     false, gb_run_validate, gb_run_command},
+    {"devices", "", "list the cards, without making a context on any", GB_FOR_DEVICES, false, NULL,
      gb_devices_command},
-    {"kernels", "", "list the kernels and their parameters", GB_FOR_KERNELS, false, gb_kernels_command},
+    {"kernels", "", "list the kernels and their parameters", GB_FOR_KERNELS, false, NULL, gb_kernels_command},
     {"doctor", "", "measure for a few seconds and say what is wrong", GB_FOR_DOCTOR, false,
-     gb_doctor_command},
-    {"show", "FILE...", "tables and verdicts from saved records", GB_FOR_SHOW, true, gb_show_command},
-    {"compare", "BASE NEW", "the regression gate", GB_FOR_COMPARE, true, gb_compare_command},
-    {"plot", "FILE... -o FOLDER", "figures, by gnuplot", GB_FOR_PLOT, true, gb_plot_command},
-    {"report", "FILE... -o FILE.html", "one self-contained page", GB_FOR_REPORT, true, gb_report_command},
+     gb_doctor_validate, gb_doctor_command},
+    {"show", "FILE...", "tables and verdicts from saved records", GB_FOR_SHOW, true, NULL, gb_show_command},
+    {"compare", "BASE NEW", "the regression gate", GB_FOR_COMPARE, true, gb_compare_validate,
+     gb_compare_command},
+    {"plot", "FILE... -o FOLDER", "figures, by gnuplot", GB_FOR_PLOT, true, NULL, gb_plot_command},
+    {"report", "FILE... -o FILE.html", "one self-contained page", GB_FOR_REPORT, true, NULL,
+     gb_report_command},
     {0},
 };
 
@@ -36,22 +39,33 @@ static const struct gb_subcommand *find_subcommand(const char *name, struct gb_e
     return NULL;
 }
 
-static int run_subcommand(int argc, char **argv, struct gb_error *err)
+static int validate(const struct gb_subcommand *command, const struct gb_config *config, struct gb_error *err)
+{
+    if (config->file_count > 0 && !command->takes_files)
+        return gb_fail(err, GB_CAUSE_USAGE, "unexpected argument '%s'; see gpubench %s --help",
+                       config->files[0], command->name);
+    return command->validate && command->validate(config, err) < 0 ? -1 : gb_outputs_validate(config, err);
+}
+
+const struct gb_subcommand *gb_subcommand_parse(int argc, char **argv, struct gb_config *config,
+                                                struct gb_error *err)
 {
     bool is_named = argc > 1 && argv[1][0] != '-';
     const struct gb_subcommand *command = is_named ? find_subcommand(argv[1], err) : gb_subcommands;
-    struct gb_config config;
-    if (!command || gb_options_parse(argc - is_named, argv + is_named, command->use, &config, err) < 0)
-        return -1;
-    if (config.help)
+    if (!command || gb_options_parse(argc - is_named, argv + is_named, command->use, config, err) < 0)
+        return NULL;
+    return config->help || config->version || validate(command, config, err) == 0 ? command : NULL;
+}
+
+int gb_subcommand_run(const struct gb_subcommand *command, const struct gb_config *config,
+                      struct gb_error *err)
+{
+    if (config->help)
         gb_print_help(command);
-    else if (config.version)
+    else if (config->version)
         gb_print_version();
-    else if (config.file_count > 0 && !command->takes_files)
-        return gb_fail(err, GB_CAUSE_USAGE, "unexpected argument '%s'; see gpubench %s --help",
-                       config.files[0], command->name);
     else
-        return command->run(&config, err);
+        return command->run(config, err);
     return GB_EXIT_OK;
 }
 
@@ -69,14 +83,11 @@ static int play_role(const char *role, struct gb_error *err)
     return status >= 0 ? status : gb_fail(err, GB_CAUSE_USAGE, "unknown role '%s'", role);
 }
 
-int gb_dispatch(int argc, char **argv)
+int gb_exit_status(int status, const struct gb_error *err)
 {
-    struct gb_error err;
-    bool has_role = argc == 3 && strcmp(argv[1], GB_ROLE_FLAG) == 0;
-    int status = has_role ? play_role(argv[2], &err) : run_subcommand(argc, argv, &err);
     if (status < 0) {
-        gb_notice("%s", err.message);
-        return gb_stop_signal() ? GB_EXIT_SIGNAL + gb_stop_signal() : (int)gb_exit_for(err.cause);
+        gb_notice("%s", err->message);
+        return gb_stop_signal() ? GB_EXIT_SIGNAL + gb_stop_signal() : (int)gb_exit_for(err->cause);
     }
     errno = EIO;
     if (fflush(stdout) != 0 || ferror(stdout)) {
@@ -84,4 +95,14 @@ int gb_dispatch(int argc, char **argv)
         return status > GB_EXIT_USAGE ? status : GB_EXIT_USAGE;
     }
     return status;
+}
+
+int gb_dispatch(int argc, char **argv)
+{
+    struct gb_error err;
+    if (argc == 3 && strcmp(argv[1], GB_ROLE_FLAG) == 0)
+        return gb_exit_status(play_role(argv[2], &err), &err);
+    struct gb_config config;
+    const struct gb_subcommand *command = gb_subcommand_parse(argc, argv, &config, &err);
+    return gb_exit_status(command ? gb_subcommand_run(command, &config, &err) : -1, &err);
 }

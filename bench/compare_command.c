@@ -40,7 +40,7 @@ static bool is_stdin(const char *operand)
     return strcmp(operand, "-") == 0 || strncmp(operand, "-@", 2) == 0;
 }
 
-int gb_compare_command(const struct gb_config *config, struct gb_error *err)
+int gb_compare_validate(const struct gb_config *config, struct gb_error *err)
 {
     if (config->file_count != 2)
         return gb_fail(err, GB_CAUSE_USAGE,
@@ -51,6 +51,11 @@ int gb_compare_command(const struct gb_config *config, struct gb_error *err)
         if (gb_gate_protect(config->files[i], "--markdown", config->markdown, err) < 0 ||
             gb_gate_protect(config->files[i], "--junit", config->junit, err) < 0)
             return -1;
+    return 0;
+}
+
+int gb_compare_command(const struct gb_config *config, struct gb_error *err)
+{
     struct gb_gate gate = gb_gate_for(config);
     struct reading base = {.operand = config->files[0], .side = &gate.base};
     struct reading now = {.operand = config->files[1], .side = &gate.now};

@@ -1,4 +1,4 @@
-/* The command line, parsed. bench/options.c has a row for each field. Text that was not given is NULL. */
+/* The command line, parsed. bench/option_table.c has the rows. Text that was not given is NULL. */
 #ifndef GB_BENCH_CONFIG_H
 #define GB_BENCH_CONFIG_H
 
@@ -27,13 +27,14 @@ enum gb_scale {
     GB_SCALE_STRONG,
 };
 
-/* A number that was not given is 0, except for warmup_s, which is then -1. */
+/* A number that was not given and has no default is 0, except for warmup_s, which is then -1. */
 struct gb_config {
     /* What to measure. */
     const char *devices, *kernels, *against, *input, *save;
     struct gb_texts settings;
     struct gb_numbers oversubscribe, sharing, scale, affinity;
     int mps_percent, expect_devices, repeat, iterations, seed;
+    bool is_repeat_given; /* --repeat 1 overrides a baseline's rounds, and the default does not */
     double duration_s, warmup_s, soak_s, timeout_s, wait_s;
     struct gb_command command;
     const char *metric_unit;

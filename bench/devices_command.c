@@ -1,7 +1,8 @@
 #include "bench/commands.h"
 #include "bench/devices/devices_list.h"
+#include "bench/outputs.h"
 #include "bench/run/journal.h"
-#include "bench/streams.h"
+#include "common/file.h"
 #include "results/escape.h"
 
 /* An empty value would give the other program no card, or all of them, so none is a failure. */
@@ -45,11 +46,13 @@ static int write_file(const struct gb_device_list *list, const char *pattern,
 {
     if (!pattern)
         return 0;
+    struct gb_team team;
+    if (gb_team_find(&team, err) < 0)
+        return -1;
     struct gb_journal journal;
     char path[GB_PATH_SIZE];
-    gb_journal_init(&journal, -1);
-    gb_journal_expand(&journal, pattern, path);
-    return write(list, path, err);
+    gb_journal_init(&journal, &team);
+    return write(list, gb_journal_expand(&journal, pattern, path), err);
 }
 
 static int show(const struct gb_device_list *list, const struct gb_config *config, struct gb_error *err)
@@ -86,7 +89,7 @@ static int list_devices(struct gb_machine *machine, const struct gb_config *conf
 
 int gb_devices_command(const struct gb_config *config, struct gb_error *err)
 {
-    if (gb_is_stdout(config->csv) + gb_is_stdout(config->json) + config->uuids > 1)
+    if (config->uuids && (gb_is_stdout(config->csv) || gb_is_stdout(config->json)))
         return gb_fail(err, GB_CAUSE_USAGE,
                        "only one of --csv -, --json - and --uuids can have standard output");
     bool wants_gpus = false;

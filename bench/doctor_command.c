@@ -6,8 +6,9 @@
 #include "bench/commands.h"
 #include "bench/devices/devices_list.h"
 #include "bench/doctor/findings.h"
+#include "bench/outputs.h"
+#include "bench/plan/plan.h"
 #include "bench/run/run.h"
-#include "bench/streams.h"
 #include "common/units.h"
 #include "harness/signals.h"
 #include "results/table.h"
@@ -16,29 +17,50 @@
 static const double load_s = 2;
 
 /* Memory and link are measured card by card. Heat and power need every card loaded at once, as in a soak. */
-static int measure(struct gb_run *run, const struct gb_config *config, struct gb_error *err)
+struct loads {
+    struct gb_config memory, heat;
+};
+
+static int make_loads(struct loads *loads, const struct gb_config *config, bool on_cpu, struct gb_error *err)
 {
-    bool on_cpu = run->selection.devices[0]->is_cpu;
-    struct gb_config memory = *config, load = *config;
-    memory.kernels = "bandwidth";
-    memory.settings = (struct gb_texts){{on_cpu ? "op=triad" : "op=triad,h2d"}, 1};
-    load.kernels = "gemm";
-    load.settings = (struct gb_texts){{on_cpu ? "type=fp32" : "type=fp16"}, 1};
-    load.soak_s = config->duration_s > 0 ? config->duration_s : load_s;
-    load.duration_s = 0;
+    struct gb_config *memory = &loads->memory, *heat = &loads->heat;
+    *memory = *heat = *config;
+    memory->kernels = "bandwidth";
+    memory->settings = (struct gb_texts){{on_cpu ? "op=triad" : "op=triad,h2d"}, 1};
+    heat->kernels = "gemm";
+    heat->settings = (struct gb_texts){{on_cpu ? "type=fp32" : "type=fp16"}, 1};
+    heat->soak_s = config->duration_s > 0 ? config->duration_s : load_s;
+    heat->duration_s = 0;
     /* The user's own settings come later, and so win. */
     for (int i = 0; i < config->settings.count; i++) {
         const char *setting = config->settings.items[i];
         struct gb_texts *list =
-            strncasecmp(setting, "gemm.", strlen("gemm.")) == 0 ? &load.settings : &memory.settings;
+            strncasecmp(setting, "gemm.", strlen("gemm.")) == 0 ? &heat->settings : &memory->settings;
         if (list->count == GB_LIST_MAX)
             return gb_fail(err, GB_CAUSE_USAGE, "doctor takes at most %d --set for a kernel",
                            GB_LIST_MAX - 1);
         list->items[list->count++] = setting;
     }
-    if (gb_run_measure(run, &memory, err) < 0)
+    return 0;
+}
+
+int gb_doctor_validate(const struct gb_config *config, struct gb_error *err)
+{
+    bool wants_gpus;
+    struct loads loads;
+    if (gb_select_parse(config->devices, &wants_gpus, err) < 0 ||
+        make_loads(&loads, config, !wants_gpus, err) < 0)
         return -1;
-    return gb_stop_signal() ? 0 : gb_run_measure(run, &load, err);
+    return gb_plan_validate(&loads.memory, err) < 0 ? -1 : gb_plan_validate(&loads.heat, err);
+}
+
+static int measure(struct gb_run *run, const struct gb_config *config, struct gb_error *err)
+{
+    struct loads loads;
+    if (make_loads(&loads, config, run->selection.devices[0]->is_cpu, err) < 0 ||
+        gb_run_measure(run, &loads.memory, err) < 0)
+        return -1;
+    return gb_stop_signal() ? 0 : gb_run_measure(run, &loads.heat, err);
 }
 
 static void add_measurement(struct gb_table *table, const struct gb_record *row)
@@ -141,8 +163,6 @@ static int diagnose(struct gb_run *run, const struct gb_config *config, FILE *ou
 int gb_doctor_command(const struct gb_config *config, struct gb_error *err)
 {
     FILE *out = gb_page_stream(config);
-    if (gb_is_stdout(config->csv) && gb_is_stdout(config->json))
-        return gb_fail(err, GB_CAUSE_USAGE, "only one of --csv - and --json - can have standard output");
     /* A host that has lost a card is still examined. */
     struct gb_config opening = *config;
     opening.expect_devices = 0;

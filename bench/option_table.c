@@ -1,6 +1,7 @@
 #include <limits.h>
 
 #include "bench/options.h"
+#include "common/text.h"
 
 const char *const gb_sharing_names[] = {"threads", "processes", "mps", "green", NULL};
 const char *const gb_affinity_names[] = {"near", "far", "none", NULL};
@@ -83,7 +84,8 @@ const struct gb_option gb_options[] = {
     {OPTION("csv", "FILE", TEXT, csv, SELECTING),
      .help = "write CSV here; a run appends, and replaces {host} and {rank}; - is standard output"},
     {OPTION("json", "FILE", TEXT, json, SELECTING | GB_FOR_SHOW), .help = "write the same as JSON"},
-    {OPTION("label", "TEXT", TEXT, label, MEASURING), .help = "a name for this run in its records"},
+    {OPTION("label", "TEXT", TEXT, label, MEASURING), .max = 200,
+     .help = "a name for this run in its records"},
     {OPTION("output", "PATH", TEXT, output, GB_FOR_PLOT | GB_FOR_REPORT), .letter = 'o',
      .help = "the folder for figures, or the report's file"},
     {OPTION("format", "FORMAT", CHOICE, format, GB_FOR_PLOT), .choices = format_names, .fallback = "svg",
@@ -102,3 +104,5 @@ const struct gb_option gb_options[] = {
      .help = "show the version and what the build supports"},
     {0},
 };
+
+_Static_assert(GB_COUNT_OF(gb_options) <= GB_MAX_OPTIONS, "getopt's table has no room");

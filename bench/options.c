@@ -2,6 +2,7 @@
 #include "bench/options.h"
 
 #include <getopt.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -9,7 +10,6 @@
 #include "common/units.h"
 
 enum {
-    MOST_OPTIONS = 64,
     FIRST_ROW = 256, /* what getopt returns for row 0, clear of all letters */
     OPERAND = 1,
 };
@@ -67,6 +67,16 @@ static int parse_list(const struct gb_option *option, const char *text, struct g
     return 0;
 }
 
+static int set_text(const struct gb_option *option, const char *text, const char **field,
+                    struct gb_error *err)
+{
+    size_t most = option->max > 0 ? (size_t)option->max : GB_PATH_SIZE - 1;
+    if (strlen(text) > most)
+        return gb_fail(err, GB_CAUSE_USAGE, "--%s takes at most %zu characters", option->name, most);
+    *field = text;
+    return 0;
+}
+
 static int add_text(const struct gb_option *option, const char *text, struct gb_texts *texts,
                     struct gb_error *err)
 {
@@ -86,11 +96,7 @@ static int set_option(const struct gb_option *option, const char *text, struct g
         *(bool *)field = true;
         return 0;
     case GB_OPTION_TEXT:
-        if (strlen(text) >= GB_PATH_SIZE)
-            return gb_fail(err, GB_CAUSE_USAGE, "--%s takes at most %d characters", option->name,
-                           GB_PATH_SIZE - 1);
-        *(const char **)field = text;
-        return 0;
+        return set_text(option, text, field, err);
     case GB_OPTION_TEXTS:
         return add_text(option, text, field, err);
     case GB_OPTION_COUNTS:
@@ -161,8 +167,8 @@ static const struct gb_option *found_option(int found, const char *word)
 /* Gathers the operands at the front of argv. Returns the position of the first word after "--", or argc. */
 static int read_words(int argc, char **argv, unsigned use, struct gb_config *config, struct gb_error *err)
 {
-    struct option names[MOST_OPTIONS] = {0};
-    char letters[MOST_OPTIONS] = "-:";
+    struct option names[GB_MAX_OPTIONS] = {0};
+    char letters[GB_MAX_OPTIONS] = "-:";
     prepare_getopt(use, names, letters, sizeof letters);
     for (;;) {
         const char *word = argv[optind ? optind : 1];
@@ -180,6 +186,7 @@ static int read_words(int argc, char **argv, unsigned use, struct gb_config *con
             return refuse_option(word, use, err);
         if (set_option(option, optarg, config, err) < 0)
             return -1;
+        config->is_repeat_given |= option->offset == offsetof(struct gb_config, repeat);
     }
 }
 

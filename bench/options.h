@@ -2,12 +2,13 @@
 #ifndef GB_BENCH_OPTIONS_H
 #define GB_BENCH_OPTIONS_H
 
-#include <stdio.h>
+#include <stddef.h>
 
 #include "bench/config.h"
 
 enum {
-    GB_PLAN_SIZE = 4096
+    GB_PLAN_SIZE = 4096,
+    GB_MAX_OPTIONS = 64,
 };
 
 /* Which subcommands take an option. GB_FOR_PLAN marks those that describe a measurement, and so are recorded.
@@ -45,7 +46,7 @@ struct gb_option {
     size_t offset; /* in struct gb_config */
     const char *help;
     const char *fallback;
-    double min, max;
+    double min, max; /* of a number; `max` may also bound the length of a text */
     const char *const *choices;
     char letter;
 };

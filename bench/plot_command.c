@@ -11,5 +11,5 @@ int gb_plot_command(const struct gb_config *config, struct gb_error *err)
 {
     if (!config->output)
         return gb_fail(err, GB_CAUSE_USAGE, "name a folder for the figures: gpubench plot FILE... -o FOLDER");
-    return gb_with_records(config, NULL, plot, err);
+    return gb_with_records(config, plot, err);
 }

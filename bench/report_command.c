@@ -11,5 +11,5 @@ int gb_report_command(const struct gb_config *config, struct gb_error *err)
 {
     if (!config->output)
         return gb_fail(err, GB_CAUSE_USAGE, "name the page to write: gpubench report FILE... -o FILE.html");
-    return gb_with_records(config, config->output, report, err);
+    return gb_with_records(config, report, err);
 }

@@ -1,9 +1,9 @@
 /* gpubench [run]: measure, then show what was found. */
 #include "bench/baseline/baseline.h"
 #include "bench/commands.h"
+#include "bench/outputs.h"
 #include "bench/run/progress.h"
 #include "bench/run/run.h"
-#include "bench/streams.h"
 #include "common/units.h"
 #include "results/show.h"
 
@@ -47,12 +47,15 @@ static int measure_and_show(struct gb_run *run, const struct gb_config *config, 
     return gb_run_finish(run, config);
 }
 
+int gb_run_validate(const struct gb_config *config, struct gb_error *err)
+{
+    return config->baseline ? gb_baseline_validate(config, err) : gb_plan_validate(config, err);
+}
+
 int gb_run_command(const struct gb_config *config, struct gb_error *err)
 {
     if (config->baseline)
         return gb_baseline_command(config, err);
-    if (gb_plan_validate(config, err) < 0)
-        return -1;
     struct gb_run run;
     int status = gb_run_open(&run, config, err);
     if (status == 0)

@@ -1,28 +1,10 @@
 #include "bench/show_command.h"
 
-#include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
-
 #include "bench/commands.h"
-#include "bench/streams.h"
+#include "bench/outputs.h"
 #include "results/csv.h"
 #include "results/json.h"
 #include "results/show.h"
-
-/* `show --json a.csv b.csv` is an easy slip, and would replace a.csv. */
-static bool holds_records(const struct gb_config *config, const char *path)
-{
-    struct stat output, input;
-    if (stat(path, &output) < 0 || !S_ISREG(output.st_mode))
-        return false;
-    for (int i = 0; i < config->file_count; i++)
-        if (stat(config->files[i], &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
-            return true;
-    const char *extension = strrchr(path, '.');
-    return extension && strcasecmp(extension, ".csv") == 0;
-}
 
 static int read_operands(const struct gb_config *config, struct gb_records *records, struct gb_error *err)
 {
@@ -37,13 +19,10 @@ static int read_operands(const struct gb_config *config, struct gb_records *reco
     return 0;
 }
 
-int gb_with_records(const struct gb_config *config, const char *output,
+int gb_with_records(const struct gb_config *config,
                     int (*use)(const struct gb_config *, const struct gb_records *, struct gb_error *),
                     struct gb_error *err)
 {
-    if (output && holds_records(config, output))
-        return gb_fail(err, GB_CAUSE_USAGE, "the output would replace the records in %s; name another file",
-                       output);
     struct gb_records records = {0};
     int status = read_operands(config, &records, err) < 0 ? -1 : use(config, &records, err);
     gb_records_free(&records);
@@ -59,5 +38,5 @@ static int show(const struct gb_config *config, const struct gb_records *records
 
 int gb_show_command(const struct gb_config *config, struct gb_error *err)
 {
-    return gb_with_records(config, config->json, show, err);
+    return gb_with_records(config, show, err);
 }

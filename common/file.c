@@ -14,19 +14,30 @@ static int fail_to_write(const char *path, struct gb_error *err)
     return gb_fail(err, GB_CAUSE_USAGE, "cannot write %s: %s", path, strerror(errno ? errno : EIO));
 }
 
+bool gb_is_stdout(const char *path)
+{
+    return path && strcmp(path, "-") == 0;
+}
+
 int gb_draft_open(struct gb_draft *draft, const char *path, struct gb_error *err)
 {
     *draft = (struct gb_draft){.stream = stdout, .path = "standard output"};
-    if (strcmp(path, "-") == 0)
+    if (gb_is_stdout(path))
         return 0;
     /* A link is followed, not replaced. */
     if (!realpath(path, draft->path))
         gb_copy_text(draft->path, sizeof draft->path, path);
     struct stat old;
-    if (stat(path, &old) < 0 || S_ISREG(old.st_mode))
+    bool exists = stat(path, &old) == 0;
+    if (!exists || S_ISREG(old.st_mode))
         snprintf(draft->temporary, sizeof draft->temporary, "%s.%d.part", draft->path, (int)getpid());
     draft->stream = fopen(*draft->temporary ? draft->temporary : path, "we");
-    return draft->stream ? 0 : fail_to_write(path, err);
+    if (!draft->stream)
+        return fail_to_write(path, err);
+    /* A private file stays private. Workers must be able to open the draft by its name. */
+    if (exists && *draft->temporary)
+        fchmod(fileno(draft->stream), (old.st_mode & ACCESSPERMS) | S_IWUSR);
+    return 0;
 }
 
 int gb_draft_commit(struct gb_draft *draft, struct gb_error *err)
@@ -47,6 +58,17 @@ void gb_draft_discard(struct gb_draft *draft)
     draft->stream = NULL;
     if (*draft->temporary)
         unlink(draft->temporary);
+}
+
+int gb_draft_probe(const char *path, struct gb_error *err)
+{
+    struct stat file;
+    if (stat(path, &file) == 0 && S_ISFIFO(file.st_mode))
+        return 0; /* its reader would take our closing it for the end */
+    struct gb_draft draft;
+    int status = gb_draft_open(&draft, path, err);
+    gb_draft_discard(&draft);
+    return status;
 }
 
 /* The file need not exist yet. */

@@ -14,6 +14,9 @@ struct gb_draft {
     char temporary[PATH_MAX]; /* "" when writing in place: standard output, a pipe or a device */
 };
 
+/* Whether a path is "-". NULL is allowed. */
+bool gb_is_stdout(const char *path);
+
 /* "-" is standard output. Failures here and in gb_draft_commit have GB_CAUSE_USAGE. */
 int gb_draft_open(struct gb_draft *draft, const char *path, struct gb_error *err);
 
@@ -22,6 +25,9 @@ int gb_draft_commit(struct gb_draft *draft, struct gb_error *err);
 
 /* Leaves the old file as it was. Does nothing after a commit. */
 void gb_draft_discard(struct gb_draft *draft);
+
+/* Fails now, if the file could not be written later. */
+int gb_draft_probe(const char *path, struct gb_error *err);
 
 /* Whether two paths lead to one regular file, or would once it is made. */
 bool gb_same_file(const char *path, const char *other);

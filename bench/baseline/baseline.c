@@ -1,9 +1,10 @@
 #include "bench/baseline/baseline.h"
 
 #include <string.h>
-#include <sys/stat.h>
+#include <strings.h>
 
 #include "bench/baseline/baseline_gate.h"
+#include "bench/outputs.h"
 #include "bench/plan/plan.h"
 #include "bench/run/run.h"
 #include "common/file.h"
@@ -50,34 +51,43 @@ static int refuse_other_cases(const struct gb_config *config, struct gb_error *e
     return 0;
 }
 
-static int probe_output(const char *path, struct gb_error *err)
+/* No output may change the baseline, under the name that this journal gives it. */
+static int protect_baseline(const struct gb_config *config, const struct gb_journal *journal,
+                            struct gb_error *err)
 {
-    struct gb_draft draft;
-    struct stat file;
-    if (!path || (stat(path, &file) == 0 && S_ISFIFO(file.st_mode)))
-        return 0;
-    int status = gb_draft_open(&draft, path, err);
-    gb_draft_discard(&draft);
-    return status;
-}
-
-/* Before anything is measured: no output may change the baseline, and the gate's own must be writable. */
-static int check_outputs(const struct gb_config *config, struct gb_error *err)
-{
-    struct gb_journal journal;
-    gb_journal_init(&journal, -1);
-    char csv[GB_PATH_SIZE], json[GB_PATH_SIZE];
-    gb_journal_expand(&journal, config->csv ? config->csv : GB_RESULTS_FOLDER "/RUN.csv", csv);
-    gb_journal_expand(&journal, config->json ? config->json : "-", json);
-    const char *const outputs[][2] = {{config->csv ? "--csv" : "the default --csv", csv},
-                                      {"--json", json},
+    const char *const outputs[][2] = {{config->csv ? "--csv" : "the default --csv",
+                                       config->csv ? config->csv : GB_RESULTS_FOLDER "/RUN.csv"},
+                                      {"--json", config->json},
                                       {"--save", config->save},
                                       {"--markdown", config->markdown},
                                       {"--junit", config->junit}};
-    for (size_t i = 0; i < GB_COUNT_OF(outputs); i++)
-        if (gb_gate_protect(config->baseline, outputs[i][0], outputs[i][1], err) < 0)
+    for (size_t i = 0; i < GB_COUNT_OF(outputs); i++) {
+        char path[GB_PATH_SIZE];
+        if (gb_gate_protect(config->baseline, outputs[i][0], gb_journal_expand(journal, outputs[i][1], path),
+                            err) < 0)
             return -1;
-    return probe_output(config->markdown, err) < 0 ? -1 : probe_output(config->junit, err);
+    }
+    return 0;
+}
+
+static int probe_report(const struct gb_journal *journal, const char *pattern, struct gb_error *err)
+{
+    char path[GB_PATH_SIZE];
+    return pattern ? gb_draft_probe(gb_journal_expand(journal, pattern, path), err) : 0;
+}
+
+int gb_baseline_validate(const struct gb_config *config, struct gb_error *err)
+{
+    struct gb_team team;
+    if (refuse_other_cases(config, err) < 0 || gb_team_find(&team, err) < 0)
+        return -1;
+    /* A rank writes under names of its own, and gpubench-mpi also under those of a lone run. */
+    struct gb_journal joint, own;
+    gb_journal_init(&joint, &gb_alone);
+    gb_journal_init(&own, &team);
+    if (protect_baseline(config, &joint, err) < 0 || protect_baseline(config, &own, err) < 0)
+        return -1;
+    return probe_report(&own, config->markdown, err) < 0 ? -1 : probe_report(&own, config->junit, err);
 }
 
 /* `planned` points into `words`. The program always comes from the user, never from the file. */
@@ -95,8 +105,10 @@ static int configure(const struct gb_config *config, const struct plan *plan, ch
         return gb_fail(err, GB_CAUSE_USAGE,
                        "%s records a command, and a file never starts one; give it again after --",
                        config->baseline);
-    if (!plan->runs_command)
-        planned->command.arguments = NULL;
+    if (!plan->runs_command && config->command.arguments) {
+        planned->command = (struct gb_command){0};
+        planned->metric_unit = NULL;
+    }
     planned->input = !*plan->input ? NULL : config->input ? config->input : plan->input;
     if (config->duration_s > 0 || config->iterations > 0) {
         planned->duration_s = config->duration_s;
@@ -104,7 +116,7 @@ static int configure(const struct gb_config *config, const struct plan *plan, ch
     }
     if (config->warmup_s >= 0)
         planned->warmup_s = config->warmup_s;
-    if (config->repeat > 1)
+    if (config->is_repeat_given)
         planned->repeat = config->repeat;
     return 0;
 }
@@ -157,7 +169,8 @@ static int find_plans(struct rerun *rerun, bool any_model, struct gb_error *err)
         if (configure(config, &rerun->plans[i], words, &planned, err) < 0)
             return -1;
         /* Only the plans that will run need their input here. */
-        if ((!any_model || config->across_models) && gb_plan_validate(&planned, err) < 0)
+        if ((!any_model || config->across_models) &&
+            (gb_plan_validate(&planned, err) < 0 || gb_outputs_validate(&planned, err) < 0))
             return gb_fail(err, err->cause, "cannot rerun %s: %s", config->baseline, err->message);
         uses_command |= rerun->plans[i].runs_command;
         uses_input |= planned.input != NULL;
@@ -240,6 +253,16 @@ static int measure_all(struct rerun *rerun, struct gb_error *err)
     return 0;
 }
 
+/* Each rank gates its own cards, into reports of its own. */
+static int conclude(const struct rerun *rerun, struct gb_error *err)
+{
+    struct gb_config own = *rerun->config;
+    char markdown[GB_PATH_SIZE], junit[GB_PATH_SIZE];
+    own.markdown = gb_journal_expand(&rerun->run.journal, own.markdown, markdown);
+    own.junit = gb_journal_expand(&rerun->run.journal, own.junit, junit);
+    return gb_gate_conclude(&rerun->gate, &own, err);
+}
+
 static int run_and_gate(struct rerun *rerun, struct gb_error *err)
 {
     const struct gb_config *config = rerun->config;
@@ -261,7 +284,7 @@ static int run_and_gate(struct rerun *rerun, struct gb_error *err)
     status = gb_run_finish(run, config);
     if (status >= GB_EXIT_SIGNAL)
         return status;
-    int verdict = gb_gate_conclude(&rerun->gate, config, err);
+    int verdict = conclude(rerun, err);
     if (verdict < 0 && status > GB_EXIT_USAGE) {
         gb_notice("%s", err->message);
         return status;
@@ -274,8 +297,7 @@ int gb_baseline_command(const struct gb_config *config, struct gb_error *err)
     struct gb_records base = {0};
     struct rerun rerun = {.config = config, .gate = gb_gate_for(config)};
     int status = -1;
-    if (refuse_other_cases(config, err) == 0 && check_outputs(config, err) == 0 &&
-        gb_side_read(&rerun.gate.base, config->baseline, &base, err) == 0 &&
+    if (gb_side_read(&rerun.gate.base, config->baseline, &base, err) == 0 &&
         find_plans(&rerun, true, err) == 0) {
         status = run_and_gate(&rerun, err);
         gb_run_close(&rerun.run);

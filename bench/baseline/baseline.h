@@ -4,6 +4,9 @@
 
 #include "bench/config.h"
 
+/* Refuses options that change the cases, and outputs that would change the baseline or cannot be written. */
+int gb_baseline_validate(const struct gb_config *config, struct gb_error *err);
+
 /* Returns an exit status, or -1. */
 int gb_baseline_command(const struct gb_config *config, struct gb_error *err);
 

@@ -1,12 +1,10 @@
 #include "bench/baseline/baseline_gate.h"
 
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
-#include "bench/streams.h"
+#include "bench/outputs.h"
 #include "common/file.h"
 #include "common/text.h"
 #include "kernels/case.h"
@@ -20,23 +18,18 @@ struct gb_gate gb_gate_for(const struct gb_config *config)
                             .across_models = config->across_models};
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat x, y;
-    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-}
-
 int gb_gate_protect(const char *operand, const char *option, const char *path, struct gb_error *err)
 {
     if (!path || gb_is_stdout(path))
         return 0;
-    char records[PATH_MAX], output[PATH_MAX];
+    char records[PATH_MAX], output[PATH_MAX], inside[2 * PATH_MAX];
     gb_side_path(operand, records, sizeof records);
     if (!realpath(path, output))
         gb_copy_text(output, sizeof output, path);
     const char *extension = strrchr(output, '.');
     bool is_csv = extension && strcasecmp(extension, ".csv") == 0;
-    if (is_same_file(records, path) || (is_csv && is_same_file(records, dirname(output))))
+    snprintf(inside, sizeof inside, "%s/%s", records, basename(output));
+    if (gb_same_file(records, path) || (is_csv && gb_same_file(inside, output)))
         return gb_fail(err, GB_CAUSE_USAGE,
                        "%s %s would change %s, which is being compared; write it elsewhere", option, path,
                        records);
@@ -59,11 +52,11 @@ static int write_file(const char *path, gb_comparison_printer *print, const stru
 static int report(const struct gb_comparison *comparison, const struct gb_config *config,
                   struct gb_error *err)
 {
-    bool stdout_is_taken = gb_is_stdout(config->csv) || gb_is_stdout(config->json) ||
-                           gb_is_stdout(config->markdown) || gb_is_stdout(config->junit);
+    FILE *out =
+        gb_is_stdout(config->markdown) || gb_is_stdout(config->junit) ? stderr : gb_page_stream(config);
     if (config->quiet)
         gb_comparison_print_problems(comparison, stderr);
-    else if (gb_comparison_print(comparison, stdout_is_taken ? stderr : stdout, err) < 0)
+    else if (gb_comparison_print(comparison, out, err) < 0)
         return -1;
     if (write_file(config->markdown, gb_comparison_markdown, comparison, err) < 0 ||
         write_file(config->junit, gb_comparison_junit, comparison, err) < 0)

@@ -187,7 +187,7 @@ int gb_device_list_write_json(const struct gb_device_list *list, const char *pat
 static bool holds_something_else(const char *path)
 {
     struct stat status;
-    if (strcmp(path, "-") == 0 || stat(path, &status) < 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+    if (gb_is_stdout(path) || stat(path, &status) < 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
         return false;
     char opening[sizeof csv_opening] = "";
     FILE *file = fopen(path, "re");

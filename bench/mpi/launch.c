@@ -5,12 +5,13 @@
 #include "bench/mpi/launch.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "bench/mpi/gather.h"
 #include "bench/mpi/world.h"
+#include "bench/outputs.h"
 #include "bench/run/journal.h"
-#include "bench/streams.h"
 #include "common/text.h"
 #include "harness/signals.h"
 #include "results/json.h"
@@ -133,11 +134,9 @@ static char *run_own_part(struct launch *launch, const struct gb_subcommand *com
 static bool write_joint_files(struct launch *launch)
 {
     struct gb_error err;
-    if (launch->config->json) {
-        char path[GB_PATH_SIZE];
-        gb_journal_expand(&launch->joint, launch->config->json, path);
+    char path[GB_PATH_SIZE];
+    if (gb_journal_expand(&launch->joint, launch->config->json, path))
         went_well(launch, gb_json_write(path, &records, &err), &err);
-    }
     return went_well(launch, gb_journal_write(&launch->joint, records.rows, records.count, &err), &err) &&
            launch->joint.writer;
 }
@@ -164,7 +163,7 @@ int gb_launch(struct gb_team *team, const struct gb_subcommand *command, const s
 {
     struct launch launch = {
         .team = team, .config = config, .merges = !config->csv || !strstr(config->csv, "{rank}")};
-    gb_journal_init(&launch.joint, -1);
+    gb_journal_init(&launch.joint, &gb_alone);
     gb_world_broadcast(launch.joint.run_id, sizeof launch.joint.run_id);
     launch.own = launch.joint;
     launch.own.rank = team->rank;
@@ -172,7 +171,6 @@ int gb_launch(struct gb_team *team, const struct gb_subcommand *command, const s
     team->run_id = team->launch;
     team->await_turn = await_turn;
     team->collect = collect;
-    gb_team_join(team);
 
     if (on_all_ranks(team->rank > 0 || config->dry_run || open_joint_file(&launch))) {
         char *printed = run_own_part(&launch, command);

@@ -5,7 +5,7 @@
 #include "bench/commands.h"
 #include "bench/team/team.h"
 
-/* Every rank calls it, with the team that gb_world_open filled. Returns this rank's own exit status. */
+/* Every rank calls it, with the team that it has joined. Returns this rank's own exit status. */
 int gb_launch(struct gb_team *team, const struct gb_subcommand *command, const struct gb_config *config);
 
 #endif

@@ -1,48 +1,28 @@
 /* gpubench-mpi: `run` and `doctor` on all ranks as one. Anything else is left to one rank. */
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/mpi/launch.h"
 #include "bench/mpi/world.h"
-#include "bench/plan/plan.h"
+#include "bench/options.h"
 #include "harness/child.h"
-
-/* The subcommand, if the words ask for a measurement and are fit to run; else NULL. They are rearranged. */
-static const struct gb_subcommand *find_measurement(int count, char **words, struct gb_config *config)
-{
-    bool is_named = count > 1 && words[1][0] != '-';
-    const struct gb_subcommand *command = gb_subcommands;
-    while (is_named && command->name && strcmp(command->name, words[1]) != 0)
-        command++;
-    struct gb_error err;
-    bool measures = (command->use & (GB_FOR_RUN | GB_FOR_DOCTOR)) &&
-                    gb_options_parse(count - is_named, words + is_named, command->use, config, &err) == 0 &&
-                    !config->help && !config->version && config->file_count == 0;
-    if (!measures || (command->use == GB_FOR_RUN && !config->baseline && gb_plan_validate(config, &err) < 0))
-        return NULL;
-    return command;
-}
 
 /* Returns this rank's own exit status. */
 static int play_rank(struct gb_team *team, int argc, char **argv)
 {
-    char **words = calloc((size_t)argc + 1, sizeof *words);
+    gb_team_join(team);
     struct gb_config config;
-    const struct gb_subcommand *command =
-        words ? find_measurement(argc, memcpy(words, argv, (size_t)argc * sizeof *words), &config) : NULL;
+    struct gb_error err;
+    const struct gb_subcommand *command = gb_subcommand_parse(argc, argv, &config, &err);
+    bool measures =
+        command && (command->use & (GB_FOR_RUN | GB_FOR_DOCTOR)) && !config.help && !config.version;
     /* So that help, or a mistake in the options, is printed once. */
-    int64_t speaker = gb_world_least(command ? team->size : team->rank);
-    int status = GB_EXIT_OK;
-    if (speaker == team->rank)
-        status = gb_dispatch(argc, argv);
-    else if (command && speaker == team->size)
-        status = gb_launch(team, command, &config);
-    free(words);
-    if (fflush(stdout) == 0 || status >= GB_EXIT_USAGE)
-        return status;
-    gb_notice("cannot write standard output: %s", strerror(errno));
-    return GB_EXIT_USAGE;
+    int64_t speaker = gb_world_least(measures ? team->size : team->rank);
+    if (measures && speaker == team->size)
+        return gb_exit_status(gb_launch(team, command, &config), &err);
+    if (speaker != team->rank)
+        return GB_EXIT_OK;
+    gb_team_join(&gb_alone);
+    return gb_exit_status(command ? gb_subcommand_run(command, &config, &err) : -1, &err);
 }
 
 /* Under the launcher of another MPI every process believes that it is alone. */

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "bench/plan/plan.h"
-#include "bench/streams.h"
 #include "common/file.h"
 #include "common/text.h"
 
@@ -12,11 +11,6 @@ static bool has(const struct gb_numbers *list, int item)
         if (list->items[i] == item)
             return true;
     return false;
-}
-
-static bool are_same(const char *path, const char *other)
-{
-    return path && other && gb_same_file(path, other);
 }
 
 static const char *first_conflict(const struct gb_config *config)
@@ -55,11 +49,6 @@ static const char *first_conflict(const struct gb_config *config)
         {!config->baseline && (config->markdown || config->junit || config->across_models),
          "--markdown, --junit and --across-models need --baseline FILE"},
         {gb_is_stdout(config->save), "--save needs the name of a file"},
-        {are_same(config->csv, config->json) || are_same(config->csv, config->save) ||
-             are_same(config->json, config->save),
-         "--csv, --json and --save need different files"},
-        {are_same(config->input, config->save) || are_same(config->input, config->json),
-         "that would overwrite the --input file"},
     };
     for (size_t i = 0; i < GB_COUNT_OF(conflicts); i++)
         if (conflicts[i].applies)
@@ -84,8 +73,6 @@ int gb_plan_validate(const struct gb_config *config, struct gb_error *err)
     const char *conflict = first_conflict(config);
     if (conflict)
         return gb_fail(err, GB_CAUSE_USAGE, "%s", conflict);
-    if (config->label && strlen(config->label) > 200)
-        return gb_fail(err, GB_CAUSE_USAGE, "--label takes at most 200 characters");
     bool wants_gpus;
     if (gb_select_parse(config->devices, &wants_gpus, err) < 0)
         return -1;

@@ -18,8 +18,7 @@ int gb_executor_open(struct gb_executor *executor, struct gb_run *run, const str
              run->journal.run_id);
     if (run->journal.has_peers)
         gb_append(executor->command_folder, sizeof executor->command_folder, "-", "rank%d", run->team.rank);
-    if (config->save)
-        gb_journal_expand(&run->journal, config->save, executor->save_path);
+    gb_journal_expand(&run->journal, config->save, executor->save_path);
     executor->command = config->command;
     executor->command.folder = executor->command_folder;
     executor->runner =

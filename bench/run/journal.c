@@ -17,21 +17,23 @@ static void spell_now(const char *format, char text[GB_TIME_SIZE])
     strftime(text, GB_TIME_SIZE, format, gmtime_r(&now, &utc));
 }
 
-void gb_journal_init(struct gb_journal *journal, int rank)
+void gb_journal_init(struct gb_journal *journal, const struct gb_team *team)
 {
-    *journal = (struct gb_journal){.rank = rank};
+    *journal = (struct gb_journal){.rank = team->rank, .has_peers = team->rank >= 0 && team->size != 1};
     gethostname(journal->host, sizeof journal->host - 1);
     spell_now("%Y%m%dT%H%M%SZ", journal->run_id);
     unsigned salt = 0;
     if (getrandom(&salt, sizeof salt, 0) < 0)
         salt = (unsigned)getpid();
     gb_append(journal->run_id, sizeof journal->run_id, "-", "%08x", salt);
+    if (team->run_id)
+        gb_copy_text(journal->run_id, sizeof journal->run_id, team->run_id);
 }
 
 bool gb_tag_path(char path[GB_PATH_SIZE], const char *tag)
 {
     struct stat status;
-    if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+    if (gb_is_stdout(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
         return false;
     char plain[GB_PATH_SIZE];
     gb_copy_text(plain, sizeof plain, path);
@@ -43,6 +45,8 @@ bool gb_tag_path(char path[GB_PATH_SIZE], const char *tag)
 
 const char *gb_journal_expand(const struct gb_journal *journal, const char *pattern, char path[GB_PATH_SIZE])
 {
+    if (!pattern)
+        return NULL;
     bool needs_rank = journal->has_peers && !strstr(pattern, "{rank}");
     const size_t marker = strlen("{host}");
     path[0] = '\0';
@@ -64,25 +68,12 @@ const char *gb_journal_expand(const struct gb_journal *journal, const char *patt
     return path;
 }
 
-static int probe_json(const struct gb_journal *journal, const char *pattern, struct gb_error *err)
-{
-    char path[GB_PATH_SIZE];
-    gb_journal_expand(journal, pattern, path);
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
-        return 0; /* its reader would take our closing it for the end */
-    struct gb_draft draft;
-    if (gb_draft_open(&draft, path, err) < 0)
-        return -1;
-    gb_draft_discard(&draft);
-    return 0;
-}
-
 int gb_journal_open(struct gb_journal *journal, const struct gb_config *config, struct gb_error *err)
 {
     if (journal->is_open)
         return 0;
-    if (config->json && probe_json(journal, config->json, err) < 0)
+    char json[GB_PATH_SIZE];
+    if (config->json && gb_draft_probe(gb_journal_expand(journal, config->json, json), err) < 0)
         return -1;
     if (config->csv) {
         gb_journal_expand(journal, config->csv, journal->csv_path);

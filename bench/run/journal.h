@@ -3,6 +3,7 @@
 #define GB_BENCH_RUN_JOURNAL_H
 
 #include "bench/options.h"
+#include "bench/team/team.h"
 #include "results/csv.h"
 
 enum {
@@ -22,12 +23,12 @@ struct gb_failure_texts {
     char time_utc[GB_TIME_SIZE], plan[GB_PLAN_SIZE];
 };
 
-/* Names the run. */
-void gb_journal_init(struct gb_journal *journal, int rank);
+/* Names the run, unless the team has. */
+void gb_journal_init(struct gb_journal *journal, const struct gb_team *team);
 
 /*
  * Replaces {host} and {rank}. Among peers, a file whose name lacks {rank} gets -rankN before its extension.
- * Returns `path`.
+ * Returns `path`, or NULL if the pattern is NULL.
  */
 const char *gb_journal_expand(const struct gb_journal *journal, const char *pattern, char path[GB_PATH_SIZE]);
 

@@ -66,10 +66,7 @@ int gb_run_open(struct gb_run *run, const struct gb_config *config, struct gb_er
     *run = (struct gb_run){.busy_until_s = gb_now_s() + config->wait_s};
     if (gb_team_find(&run->team, err) < 0)
         return -1;
-    gb_journal_init(&run->journal, run->team.rank);
-    run->journal.has_peers = run->team.rank >= 0 && run->team.size != 1;
-    if (run->team.run_id)
-        gb_copy_text(run->journal.run_id, sizeof run->journal.run_id, run->team.run_id);
+    gb_journal_init(&run->journal, &run->team);
     gb_catch_signals();
     return take_devices(run, config, err) < 0 ? fail_host(run, config, err) : 0;
 }

@@ -24,6 +24,8 @@ static const struct launcher mpi_launchers[] = {
     {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS", "PMI_JOBID"},
 };
 
+const struct gb_team gb_alone = {.rank = -1};
+
 static const struct gb_team *joined;
 
 static const char *variable(const char *name)
@@ -103,7 +105,7 @@ static int read_variables(struct gb_team *team, struct gb_error *err)
 
 int gb_team_find(struct gb_team *team, struct gb_error *err)
 {
-    *team = joined ? *joined : (struct gb_team){.rank = -1};
+    *team = joined ? *joined : gb_alone;
     if (!joined && read_variables(team, err) < 0)
         return -1;
     if (team->local_size > 0 && team->local_rank >= team->local_size)

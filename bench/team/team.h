@@ -24,6 +24,8 @@ struct gb_team {
     void (*collect)(struct gb_records *records);
 };
 
+extern const struct gb_team gb_alone;
+
 /* The team that was joined, or else the one that the variables of Open MPI, Hydra or srun describe. */
 int gb_team_find(struct gb_team *team, struct gb_error *err);
 

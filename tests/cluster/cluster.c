@@ -21,6 +21,11 @@ struct shell_result mpirun(int ranks, const char *command)
         ranks, command);
 }
 
+void record_baseline(void)
+{
+    assert_exit(shell("gpubench --devices cpu:1 " QUICK " --csv base.csv"), 0);
+}
+
 bool has_open_mpi(void)
 {
     return strstr(shell("mpirun --version").out, "Open MPI") != NULL;

@@ -12,6 +12,10 @@
 struct shell_result srun(int ranks, const char *command);
 struct shell_result mpirun(int ranks, const char *command);
 
+/* Records QUICK on cpu0 as base.csv. No speed fails against it under GATE. */
+void record_baseline(void);
+#define GATE "--devices cpu:1 --baseline base.csv --threshold 100"
+
 /* The tests pass Open MPI's options. */
 bool has_open_mpi(void);
 

@@ -1,6 +1,7 @@
 /* gpubench-mpi under a real Open MPI, on this host. */
 #include <stdlib.h>
 
+#include "common/text.h"
 #include "tests/cluster/cluster.h"
 
 #define RUN "gpubench-mpi --devices cpu:1 "
@@ -106,14 +107,27 @@ static void mistakes_are_reported_once_and_nothing_runs(void **state)
     (void)state;
     static const char *const cases[][2] = {
         {RUN "--kernel nonesuch", "nonesuch"},
+        {"gpubench-mpi doctor --set bytes=few", "bytes=few"},
         {RUN QUICK " --csv absent/r.csv", "cannot write absent/r.csv"},
     };
-    for (size_t i = 0; i < 2; i++) {
+    for (size_t i = 0; i < GB_COUNT_OF(cases); i++) {
         struct shell_result result = mpirun(3, cases[i][0]);
         assert_exit(result, 2);
         assert_int_equal(occurrences(result.err, cases[i][1]), 1);
         assert_string_equal(shell("ls").out, "");
     }
+}
+
+static void the_gate_keeps_its_baseline_and_each_ranks_report(void **state)
+{
+    (void)state;
+    record_baseline();
+    assert_exit(mpirun(2, "gpubench-mpi " GATE " --csv base.csv"), 2);
+    assert_exit(mpirun(2, "gpubench-mpi " GATE " --csv r.csv --json base.csv"), 2);
+    assert_int_equal(read_rows("base.csv")->count, 1);
+    assert_exit(mpirun(2, "gpubench-mpi " GATE " --csv r.csv --junit g.xml"), 0);
+    assert_exit(mpirun(2, "gpubench-mpi devices --devices cpu --json d.json"), 0);
+    assert_string_equal(shell("LC_ALL=C ls | xargs").out, "base.csv d.json g-rank0.xml g-rank1.xml r.csv\n");
 }
 
 static void only_gpubench_mpi_links_mpi(void **state)
@@ -144,6 +158,7 @@ int main(int argc, char **argv)
         cmocka_unit_test_setup(finished_trials_survive_the_loss_of_a_rank, start_afresh),
         cmocka_unit_test_setup(the_doctor_names_the_rank_with_a_problem, start_afresh),
         cmocka_unit_test_setup(mistakes_are_reported_once_and_nothing_runs, start_afresh),
+        cmocka_unit_test_setup(the_gate_keeps_its_baseline_and_each_ranks_report, start_afresh),
         cmocka_unit_test(only_gpubench_mpi_links_mpi),
     };
     return rig_on_gpu ? cmocka_run_group_tests(on_gpu, NULL, NULL)

@@ -14,6 +14,21 @@ static void each_rank_writes_files_of_its_own(void **state)
     assert_contains(shell("gpubench show .").out, "r2:cpu0");
 }
 
+static void each_rank_gates_and_lists_into_files_of_its_own(void **state)
+{
+    (void)state;
+    record_baseline();
+    assert_exit(srun(2, "gpubench " GATE " --csv /dev/null --markdown g.md --junit g{rank}.xml"), 0);
+    assert_exit(srun(2, "gpubench devices --devices cpu --csv d.csv --json d{rank}.json"), 0);
+    assert_string_equal(
+        shell("LC_ALL=C ls | xargs").out,
+        "base.csv d-rank0.csv d-rank1.csv d0.json d1.json g-rank0.md g-rank1.md g0.xml g1.xml\n");
+    struct shell_result result =
+        srun(2, "cp base.csv r-rank$RANK.csv; gpubench --baseline r-rank$RANK.csv --csv r.csv");
+    assert_exit(result, 2);
+    assert_contains(result.err, "would change r-rank1.csv");
+}
+
 static void a_lone_task_keeps_the_name_that_it_was_given(void **state)
 {
     (void)state;
@@ -67,6 +82,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest on_gpu[] = {cmocka_unit_test(two_ranks_on_one_card_are_said_to_share_it)};
     const struct CMUnitTest on_cpu[] = {
         cmocka_unit_test_setup(each_rank_writes_files_of_its_own, start_afresh),
+        cmocka_unit_test_setup(each_rank_gates_and_lists_into_files_of_its_own, start_afresh),
         cmocka_unit_test_setup(a_lone_task_keeps_the_name_that_it_was_given, start_afresh),
         cmocka_unit_test_setup(a_failing_host_is_in_the_summary, start_afresh),
         cmocka_unit_test_setup(the_batch_example_accepts_a_sound_host_and_no_other, start_afresh),

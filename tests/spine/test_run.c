@@ -95,11 +95,28 @@ static void a_matrix_goes_in_and_its_eigenvalues_come_out(void **state)
 {
     (void)state;
     scratch_write("m.txt", "2 1\n2\n");
+    assert_exit(shell("install -m 600 /dev/null e.txt"), 0);
     assert_exit(shell("gpubench %s --kernel bisect --input m.txt --save e.txt", quick_options()), 0);
+    assert_string_equal(shell("stat -c %%a e.txt").out, "600\n");
     const struct gb_record *row = recorded("r.csv")->rows;
     assert_contains(row->params, "n=2 type=fp64 tol=0");
     assert_int_equal(strlen(row->input_hash), 17);
     assert_string_equal(shell("awk '{ printf \"%%.9f \", $1 }' e.txt").out, "1.000000000 3.000000000 ");
+}
+
+static void a_rerun_takes_what_is_given_over_what_is_recorded(void **state)
+{
+    (void)state;
+    const char *run = "gpubench --devices cpu:1 --quiet";
+    assert_exit(shell("%s %s --warmup 0 --iterations 3 --repeat 2 --csv base.csv", run, small), 0);
+    assert_exit(shell("%s --csv base.csv -- echo 5", run), 0);
+    assert_exit(
+        shell("%s --baseline base.csv --repeat 1 --metric '[0-9]+' --csv r.csv --threshold 100 -- echo 5",
+              run),
+        0);
+    const struct gb_record *rows = recorded("r.csv")->rows;
+    assert_string_equal(rows[1].kernel, "command");
+    assert_true(rows[1].metric == 5);
 }
 
 static void every_run_is_recorded(void **state)
@@ -218,6 +235,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(interference_names_the_neighbour),
         cmocka_unit_test(a_soak_has_a_row_for_each_interval),
         cmocka_unit_test(a_matrix_goes_in_and_its_eigenvalues_come_out),
+        cmocka_unit_test(a_rerun_takes_what_is_given_over_what_is_recorded),
         cmocka_unit_test(every_run_is_recorded),
         cmocka_unit_test(standard_output_holds_only_the_records),
         cmocka_unit_test(a_full_disk_is_an_error),

@@ -33,7 +33,7 @@ static void bad_input_is_refused_in_one_line(void **state)
         {"--kernel bisect --input nan.txt", "nan.txt"},
         {"--kernel md --input nan.txt", "--input needs one --kernel; choose bisect, mcubes"},
         {"--kernel bisect --set n=4,5 --save out.txt", "--save holds one answer"},
-        {"--kernel bisect --input nan.txt --save ./nan.txt", "would overwrite the --input file"},
+        {"--kernel bisect --input good.txt --save ./good.txt", "would overwrite the --input file"},
         {"--devices 0-", "0-"},
         {"--oversubscribe 33", "choose a whole number from 1 to 32"},
         {"--oversubscribe 2 --sharing mig", "choose threads, processes, mps, green, or all"},
@@ -46,10 +46,21 @@ static void bad_input_is_refused_in_one_line(void **state)
         {"--csv new.out --json ./new.out", "need different files"},
         {"--kernel md --scale strong", "md scales weakly only"},
         {"--csv - --json -", "need different files"},
+        {"--json ''", "--json needs a name"},
+        {"--json old.csv", "--json would replace the records in old.csv"},
+        {"devices --json old.csv", "would replace the records"},
+        {"devices --csv new.out --json new.out", "--csv and --json need different files"},
+        {"doctor --csv new.out --json new.out", "--csv and --json need different files"},
+        {"--baseline old.csv --csv new.out --junit new.out", "--csv and --junit need different files"},
+        {"compare old.csv old.csv --markdown new.out --junit new.out", "need different files"},
+        {"doctor --set gemm.n=0", "n=0 is not valid"},
+        {"doctor --label $(printf %0201d 0)", "--label takes at most 200"},
         {"--devices cpu --csv absent/r.csv", "absent/r.csv"},
         {"--devices cpu --json absent/r.json", "absent/r.json"},
     };
     scratch_write("nan.txt", "1 2\nnan 1\n3\n");
+    scratch_write("good.txt", "2 1\n2\n");
+    scratch_write("old.csv", "");
     for (size_t i = 0; i < GB_COUNT_OF(refusals); i++) {
         struct shell_result result = shell("gpubench %s", refusals[i][0]);
         assert_contains(result.err, refusals[i][1]);

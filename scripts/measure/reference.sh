@@ -4,9 +4,10 @@
 #     reference.sh FOLDER PREFIX [PART...]
 #
 # gpubench and the test programs bare_copy and bare_gemm must be on PATH; the part `outside` needs PyTorch.
+# Rows are added to any files that FOLDER already has.
 set -euo pipefail
-folder=$1 prefix=$2
-shift 2
+export LC_ALL=C # for the decimal mark of EPOCHREALTIME
+all_parts=(kernels large bare sharing interference outside soak)
 here=$(dirname "$0")
 
 # Runs gpubench into a named file, and says how long that took.
@@ -80,8 +81,23 @@ part_soak() {
     record soak --soak 60s
 }
 
+usage() {
+    echo "usage: $0 FOLDER PREFIX [PART...], where the parts are ${all_parts[*]}" >&2
+    exit 2
+}
+
+(($# >= 2)) || usage
+folder=$1 prefix=$2
+shift 2
+(($#)) || set -- "${all_parts[@]}"
+for part in "$@"; do
+    declare -F "part_$part" >/dev/null || usage
+done
+
+# By UUID, since an MPS daemon renumbers the cards for its clients.
+CUDA_VISIBLE_DEVICES=$(gpubench devices --devices 0 --uuids)
+export CUDA_VISIBLE_DEVICES
 mkdir -p "$folder"
-(($#)) || set -- kernels large bare sharing interference outside soak
 for part in "$@"; do
     "part_$part"
 done

@@ -1,0 +1,54 @@
+/* The scripts of scripts/measure/, with a shell function in the place of gpubench. */
+#include "tests/support/program.h"
+
+#define STOPWATCH "export -f gpubench; \"$ROOT/scripts/measure/stopwatch.sh\" "
+#define REFERENCE "export -f gpubench; \"$ROOT/scripts/measure/reference.sh\" "
+
+static void mistakes_are_refused_before_measuring(void **state)
+{
+    (void)state;
+    const char *const mistakes[] = {
+        STOPWATCH,
+        STOPWATCH "MPS 2 100",
+        STOPWATCH "processes 0 100",
+        STOPWATCH "processes 2 4",
+        REFERENCE "out",
+        REFERENCE "out card soak kernel",
+    };
+    for (size_t i = 0; i < sizeof mistakes / sizeof *mistakes; i++) {
+        struct shell_result result = shell("gpubench() { touch measured; }; %s", mistakes[i]);
+        assert_exit(result, 2);
+        assert_contains(result.err, "usage: ");
+    }
+    assert_exit(shell("test -e measured"), 1);
+}
+
+static void the_stopwatch_outlasts_its_copies_if_one_fails(void **state)
+{
+    (void)state;
+    /* The copy that started first fails, so that the script learns of it while the other runs. */
+    struct shell_result result =
+        shell("gpubench() { ((i > 0)) || return 4; sleep 0.3; touch ended; }; " STOPWATCH
+              "processes 2 100; echo $?; ls ended");
+    assert_string_equal(result.out, "4\nended\n");
+}
+
+static void the_reference_is_measured_on_one_card(void **state)
+{
+    (void)state;
+    struct shell_result result = shell(
+        "gpubench() { [[ $1 == devices ]] && echo GPU-a || echo \"on $CUDA_VISIBLE_DEVICES.\"; }; " REFERENCE
+        "out card soak");
+    assert_exit(result, 0);
+    assert_contains(result.out, "on GPU-a.");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(mistakes_are_refused_before_measuring),
+        cmocka_unit_test(the_stopwatch_outlasts_its_copies_if_one_fails),
+        cmocka_unit_test(the_reference_is_measured_on_one_card),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -6,6 +6,11 @@ if(GB_CUDA)
     unset(CMAKE_CUDA_COMPILER CACHE) # Look again: the toolkit's module may have been loaded since.
   endif()
   check_language(CUDA)
+  find_program(nvcc NAMES $ENV{CUDACXX} nvcc NO_CACHE)
+  if(nvcc AND NOT CMAKE_CUDA_COMPILER) # check_language keeps the reason to itself.
+    message(WARNING "${nvcc} cannot build a test program, so this build will see no GPU. The usual cause is a "
+      "host compiler that it does not support: name another, as in CUDAHOSTCXX=g++-12, and configure again.")
+  endif()
 endif()
 if(NOT GB_CUDA OR NOT CMAKE_CUDA_COMPILER)
   message(STATUS "No CUDA compiler in use: this build will have CPU devices only")

@@ -41,13 +41,14 @@ has_program() {
 
 # Looks where cmake/Dependencies.cmake does.
 has_library() {
-    local prefix prefixes flags=()
+    local compiler prefix prefixes flags=()
+    read -ra compiler <<<"${CC:-cc}" # may be several words: ccache gcc
     IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH:-}:${CONDA_PREFIX:-}"
     for prefix in "${prefixes[@]}"; do
         [[ -z $prefix ]] || flags+=("-I$prefix/include" "-L$prefix/lib" "-L$prefix/lib64")
     done
     printf '#include <%s>\nint main(void) { return 0; }\n' "$1" |
-        "${CC:-cc}" -x c - -include stdarg.h -include stddef.h -include setjmp.h "${flags[@]}" "-l$2" \
+        "${compiler[@]}" -x c - -include stdarg.h -include stddef.h -include setjmp.h "${flags[@]}" "-l$2" \
             -o /dev/null 2>/dev/null
 }
 
@@ -99,7 +100,7 @@ explain_missing() {
       sudo dnf install $(column_of "$1" 3)
 END
     [[ -z $(column_of "$1" 4) ]] || echo "      conda install -c conda-forge $(column_of "$1" 4)" >&2
-    echo '    conda-forge has no libcsv: see "Without root" in docs/install.md.' >&2
+    [[ $1 != *libcsv* ]] || echo '    conda-forge has no libcsv: see "Without root" in docs/install.md.' >&2
 }
 
 # Installs a package from PyPI into a folder of its own.

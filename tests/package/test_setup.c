@@ -1,5 +1,7 @@
-/* scripts/setup.sh, in a scratch project and with stand-ins for everything that would install. */
+/* scripts/setup.sh and the search for nvcc, with stand-ins for everything that would install. */
 #include "tests/support/program.h"
+
+#include <string.h>
 
 /* Shell functions take the place of the programs of the same name. */
 #define SET_UP                                                                                               \
@@ -31,6 +33,29 @@ static void says_how_to_get_what_it_cannot_install(void **state)
     result = shell(SET_UP "set_up b");
     assert_exit(result, 0);
     assert_contains(result.err, "optional");
+    assert_null(strstr(result.err, "libcsv"));
+
+    result = shell(SET_UP "REQUIREMENTS='c|must|false|libcsv-dev|libcsv-devel|'; set_up c");
+    assert_exit(result, 1);
+    assert_contains(result.err, "conda-forge has no libcsv");
+}
+
+static void probes_with_a_compiler_of_several_words(void **state)
+{
+    (void)state;
+    assert_exit(shell(SET_UP "CC=\"nice ${CC:-cc}\"; has_library math.h m"), 0);
+}
+
+static void warns_of_an_nvcc_that_does_not_work(void **state)
+{
+    (void)state;
+    scratch_write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.24)\nproject(probe NONE)\n"
+                                    "include($ENV{ROOT}/cmake/Cuda.cmake)\n");
+    scratch_write("nvcc", "#!/bin/sh\nexit 1\n");
+    struct shell_result result = shell("chmod +x nvcc && CUDACXX=$PWD/nvcc cmake -B broken -DGB_CUDA=ON");
+    assert_exit(result, 0);
+    assert_contains(result.err, "CUDAHOSTCXX");
+    assert_contains(result.out, "CPU devices only");
 }
 
 static void copes_with_a_toolkit_that_lacks_nvml(void **state)
@@ -50,6 +75,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(installs_only_what_is_missing),
         cmocka_unit_test(says_how_to_get_what_it_cannot_install),
+        cmocka_unit_test(probes_with_a_compiler_of_several_words),
+        cmocka_unit_test(warns_of_an_nvcc_that_does_not_work),
         cmocka_unit_test(copes_with_a_toolkit_that_lacks_nvml),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

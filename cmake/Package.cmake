@@ -30,9 +30,11 @@ if(TARGET gpubench-mpi) # The site's MPI is never carried along.
   install(TARGETS gpubench-mpi RUNTIME COMPONENT program)
 endif()
 
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
+install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
+# The scripts that those pages tell users to copy or edit.
+install(DIRECTORY scripts/ci-examples scripts/gnuplot scripts/slurm
+  DESTINATION ${CMAKE_INSTALL_DOCDIR}/scripts COMPONENT program)
 install(DIRECTORY results/reference DESTINATION ${CMAKE_INSTALL_DATADIR}/gpubench COMPONENT program)
 
 # Only the packages carry libraries: everything that gpubench links, but for glibc. They forget the folders

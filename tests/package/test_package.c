@@ -1,12 +1,13 @@
 /* A fresh clone is built and installed three ways, then deleted. Each installation must work by itself. */
 #include "tests/support/program.h"
 
-/* The build has no CUDA, which would take minutes and change nothing that is tested here. */
+/* CUDA and the optimiser would take minutes, and change nothing that is tested here. */
 static int install_from_a_clone(void **state)
 {
     (void)state;
     assert_exit(shell("git clone --quiet \"$ROOT\" clone && cd clone && "
-                      "cmake --preset default -DGB_CUDA=OFF && cmake --build build --parallel $(nproc) && "
+                      "cmake --preset default -DGB_CUDA=OFF -DCMAKE_BUILD_TYPE=None && "
+                      "cmake --build build --parallel $(nproc) && "
                       "cmake --install build --prefix ../installed && (cd build && cpack) && "
                       "mv build/gpubench-*.tar.gz build/gpubench_*.deb .. && cd .. && rm -rf clone"),
                 0);
@@ -15,11 +16,12 @@ static int install_from_a_clone(void **state)
 
 static void assert_works(const char *prefix)
 {
-    assert_exit(shell("P=$PWD/'%s'; rm -rf job && mkdir job && cd job && "
-                      "env -i \"$P/bin/gpubench\" --devices cpu:1 --kernel bisect --oversubscribe 2 "
-                      "--duration 200ms --csv run.csv && grep -q ',share,.*,ok,' run.csv",
-                      prefix),
-                0);
+    assert_exit(
+        shell("P=$PWD/'%s'; rm -rf job && mkdir job && cd job && "
+              "env -i \"$P/bin/gpubench\" --devices cpu:1 --kernel bisect --oversubscribe 2 "
+              "--set n=64 --iterations 20 --warmup 0 --csv run.csv && grep -q ',share,.*,ok,' run.csv",
+              prefix),
+        0);
     assert_contains(shell("cat '%s/share/man/man1/gpubench.1'", prefix).out, "oversubscribe");
     assert_contains(
         shell(". '%s/share/bash-completion/completions/gpubench.bash' && complete -p", prefix).out,
@@ -50,6 +52,17 @@ static void cmake_install_works(void **state)
     assert_works("installed");
 }
 
+static void the_installed_pages_link_to_installed_files(void **state)
+{
+    (void)state;
+    struct shell_result links =
+        shell("cd installed/share/doc/gpubench && "
+              "grep -roP --include='*.md' '\\]\\(\\K[^):#]+(?=[)#])' . | while IFS=: read -r page link; do "
+              "test -e \"${page%%/*}/$link\" && echo \"$link\" || echo \"$page: $link\" >&2; done");
+    assert_contains(links.out, "docs/install.md\n");
+    assert_string_equal(links.err, "");
+}
+
 static void the_tarball_works_anywhere(void **state)
 {
     (void)state;
@@ -76,6 +89,7 @@ int main(void)
         return RIG_SKIP;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cmake_install_works),
+        cmocka_unit_test(the_installed_pages_link_to_installed_files),
         cmocka_unit_test(the_tarball_works_anywhere),
         cmocka_unit_test(the_deb_works),
     };

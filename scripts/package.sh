@@ -28,17 +28,18 @@ borrow_libcsv() {
     cp -P "$(cc -print-file-name=libcsv.so)"* "$toolkit/lib/"
 }
 
-# Of everything that the packages carry or link statically.
+# Of everything that the packages carry or link statically. Later runs trust the folder, so it gets its name last.
 gather_licences() {
-    local package source
-    mkdir -p "$toolkit/licences/libcsv"
-    cp /usr/share/{doc/libcsv3/copyright,common-licenses/LGPL-2.1,licenses/libcsv/*} "$toolkit/licences/libcsv" \
-        2>/dev/null || [[ -n $(ls "$toolkit/licences/libcsv") ]]
-    cp -rT "$toolkit/share/licenses" "$toolkit/licences/gcc-runtime"
+    local package source partial=$toolkit/licences.partial
+    mkdir -p "$partial/libcsv"
+    cp /usr/share/{doc/libcsv3/copyright,common-licenses/LGPL-2.1,licenses/libcsv/*} "$partial/libcsv" \
+        2>/dev/null || [[ -n $(ls "$partial/libcsv") ]]
+    cp -rT "$toolkit/share/licenses" "$partial/gcc-runtime"
     for package in libhwloc jansson libxml2 libiconv liblzma libzlib cuda-cudart-static_linux-64; do
         source=$(grep -oP '"extracted_package_dir": "\K[^"]+' "$toolkit/conda-meta/$package"-[0-9]*.json)
-        cp -rT "$source/info/licenses" "$toolkit/licences/$package"
+        cp -rT "$source/info/licenses" "$partial/$package"
     done
+    mv "$partial" "$toolkit/licences"
 }
 
 # The tarball must start with nothing but itself and a glibc as old as the one promised.

@@ -15,3 +15,4 @@ if ! build/gpubench --devices all --kernel bisect --dry-run &>/dev/null; then
     say "There is no usable GPU here. This is the same job, as recorded on an H100:"
     run show results/reference/h100-bisect-oversubscribe.csv
 fi
+say "To type plain \`gpubench\`, as the docs do: export PATH=$(printf %q "$PWD/build"):\$PATH"

@@ -2,6 +2,7 @@
 # Accepts new nodes in one job: doctor, the standard suite, then a soak, on every node at once. Needs no MPI.
 #
 #     sbatch --nodes=32 --partition=NAME scripts/slurm/accept.sbatch
+#     CARDS=4 SOAK=2h sbatch --nodes=32 --gpus-per-node=4 --time=02:30:00 scripts/slurm/accept.sbatch
 #
 # Submit it from a folder that all nodes share. The job's exit status is the worst of any node.
 #

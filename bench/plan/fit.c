@@ -1,9 +1,10 @@
 #include "bench/plan/fit.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "bench/plan/host_memory.h"
 #include "common/text.h"
 #include "common/units.h"
 
@@ -137,14 +138,24 @@ void gb_fit_sizes(struct gb_cases *cases, const struct gb_selection *selection, 
     }
 }
 
-static int refuse(int count, double needed_bytes, double there_bytes, const char *where, struct gb_error *err)
+/* `room` is a format for the bytes that there are. */
+static int refuse(int count, double needed_bytes, const char *where, const char *room, double there_bytes,
+                  struct gb_error *err)
 {
-    char who[32] = "needs";
+    char who[32] = "needs", there[64];
     if (count > 1)
         snprintf(who, sizeof who, "%d tenants need", count);
-    return gb_fail(err, GB_CAUSE_MEMORY, "%s %s of %s memory, and %s%s is free; lower the size with --set",
-                   who, gb_show_bytes(needed_bytes).text, where, strcmp(where, "host") == 0 ? "at most " : "",
-                   gb_show_bytes(there_bytes).text);
+    snprintf(there, sizeof there, room, gb_show_bytes(there_bytes).text);
+    return gb_fail(err, GB_CAUSE_MEMORY, "%s %s of %s memory, and %s; lower the size with --set", who,
+                   gb_show_bytes(needed_bytes).text, where, there);
+}
+
+static int check_host(int count, double needed_bytes, struct gb_error *err)
+{
+    double physical_bytes = gb_physical_bytes(), limit_bytes = gb_cgroup_limit_bytes("");
+    double there_bytes = fmin(physical_bytes, limit_bytes);
+    const char *room = limit_bytes < physical_bytes ? "this job's cgroup allows %s" : "at most %s is free";
+    return needed_bytes > there_bytes ? refuse(count, needed_bytes, "host", room, there_bytes, err) : 0;
 }
 
 int gb_fit_check(const struct gb_tenant *tenants, int count, int devices, enum gb_sharing sharing,
@@ -160,11 +171,6 @@ int gb_fit_check(const struct gb_tenant *tenants, int count, int devices, enum g
             needed.device_bytes += context_bytes(device);
     }
     if (!device->is_cpu && needed.device_bytes > free_bytes(device))
-        return refuse(count, needed.device_bytes, free_bytes(device), "device", err);
-    /* The kernel would grant the memory, and then kill someone for it. */
-    double host_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    needed.host_bytes *= devices;
-    return needed.host_bytes > host_bytes
-               ? refuse(count * devices, needed.host_bytes, host_bytes, "host", err)
-               : 0;
+        return refuse(count, needed.device_bytes, "device", "%s is free", free_bytes(device), err);
+    return check_host(count * devices, needed.host_bytes * devices, err);
 }

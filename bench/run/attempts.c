@@ -74,7 +74,7 @@ static bool admit_all(struct attempts *attempts)
         struct gb_trial part = device_part(&attempts->trial, at);
         struct gb_error refusal;
         if (gb_roster_admit(&attempts->roster, attempts->executor->step, attempts->devices[at], part.tenants,
-                            &refusal) < 0) {
+                            attempts->device_count, &refusal) < 0) {
             fail_all(&part, refusal);
             drop_device(attempts, at);
             admitted = false;

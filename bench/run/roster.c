@@ -110,7 +110,7 @@ void gb_roster_seat(const struct gb_roster *roster, const struct gb_step *step, 
 }
 
 int gb_roster_admit(const struct gb_roster *roster, const struct gb_step *step, int device,
-                    const struct gb_tenant *tenants, struct gb_error *err)
+                    const struct gb_tenant *tenants, int device_count, struct gb_error *err)
 {
     const struct gb_device *card = tenants->device;
     if (is_retired(roster, device)) {
@@ -132,10 +132,8 @@ int gb_roster_admit(const struct gb_roster *roster, const struct gb_step *step, 
         return gb_fail(
             err, GB_CAUSE_UNAVAILABLE,
             "a card in exclusive mode refuses a second process; mps, threads and green work there");
-    int devices = step->device >= 0 || step->experiment == GB_STRONG ? 1
-                  : step->width                                      ? step->width
-                                                                     : roster->selection->count;
-    return gb_fit_check(tenants, step->tenants, devices, step->sharing, err);
+    return gb_fit_check(tenants, step->tenants, step->experiment == GB_STRONG ? 1 : device_count,
+                        step->sharing, err);
 }
 
 /* A hung card would cost another --timeout in every trial, and a held one another --wait. */

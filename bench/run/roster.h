@@ -26,9 +26,9 @@ int gb_roster_pick(const struct gb_roster *roster, const struct gb_step *step, c
 void gb_roster_seat(const struct gb_roster *roster, const struct gb_step *step, const int *devices, int count,
                     struct gb_trial *trial, double *solos);
 
-/* Fails, with the reason, if one device's tenants need not even be tried. */
+/* Fails, with the reason, if one device's tenants, in a trial on `device_count`, need not even be tried. */
 int gb_roster_admit(const struct gb_roster *roster, const struct gb_step *step, int device,
-                    const struct gb_tenant *tenants, struct gb_error *err);
+                    const struct gb_tenant *tenants, int device_count, struct gb_error *err);
 
 /* Learns from the outcome of one tenant on a device. */
 void gb_roster_note(struct gb_roster *roster, const struct gb_step *step, int device,

@@ -197,7 +197,10 @@ int gb_plan_make(struct gb_plan *plan, const struct gb_config *config, const str
     }
     if (planner.overflowed)
         return gb_fail(err, GB_CAUSE_USAGE, "the plan has more than %d trials; shorten a list", MOST_STEPS);
-    plan->soak_s = config->soak_s / plan->count;
+    int soaks = 0;
+    for (int i = 0; i < plan->count; i++)
+        soaks += plan->steps[i].experiment == GB_SOAK;
+    plan->soak_s = soaks > 0 ? config->soak_s / soaks : 0;
     return 0;
 }
 

@@ -52,7 +52,7 @@ void gb_plan_free(struct gb_plan *plan);
 /* A step's case, or NULL for the user's command. */
 const struct gb_case *gb_plan_case(const struct gb_plan *plan, int index);
 
-/* "share: md atoms=32000 ... on all devices, 4 x mps" */
+/* "share md on 2 devices, 4 x mps" */
 void gb_step_describe(const struct gb_plan *plan, const struct gb_step *step,
                       const struct gb_selection *selection, char *text, size_t size);
 

@@ -140,7 +140,6 @@ static struct gb_record sum_of(const struct gb_record *tenants, int count, const
         sum.vs_solo += shares[i] = tenants[i].vs_solo;
         sum.pct_of_limit += tenants[i].pct_of_limit;
         sum.metric += tenants[i].metric;
-        sum.energy_j = fmax(sum.energy_j, tenants[i].energy_j); /* the card's, over the longest window */
         sum.window_s = fmax(sum.window_s, tenants[i].window_s);
         margin = hypot(margin, tenants[i].ci_high - tenants[i].throughput);
     }
@@ -156,9 +155,19 @@ static struct gb_record sum_of(const struct gb_record *tenants, int count, const
     return sum;
 }
 
+/* Each tenant has the whole card's over its own window, so the longest window's stands for them all. */
+static double card_energy_j(const struct gb_record *tenants, int count)
+{
+    double energy_j = NAN;
+    for (int i = 0; i < count; i++)
+        energy_j = fmax(energy_j, tenants[i].energy_j);
+    return energy_j;
+}
+
 static int add_device_sum(struct gb_records *records, size_t first, int count, struct gb_error *err)
 {
     struct gb_record sum = sum_of(records->rows + first, count, "device");
+    sum.energy_j = card_energy_j(records->rows + first, count);
     if (is_experiment(&sum, GB_INTERFERE)) /* the two units may differ */
         sum.throughput = sum.ci_low = sum.ci_high = sum.iterations = sum.pct_of_limit = NAN;
     return gb_records_add(records, &sum, err);
@@ -205,7 +214,7 @@ static int add_total(struct gb_records *records, size_t first, const struct gb_t
         if (strcmp(tenants[i].device_name, total.device_name) != 0)
             total.device_name = "";
         solo_sum += standings[i].solo;
-        total.energy_j += tenants[i].energy_j;
+        total.energy_j += card_energy_j(tenants + i, trial->tenants_a_device);
         total.power_w += tenants[i].power_w;
     }
     char details[32] = "";

@@ -113,6 +113,8 @@ static void a_soak_covers_most_of_memory(void **state)
     const struct gb_case *spec = gb_plan_case(&plan, 0);
     assert_in_range(spec->kernel->footprint(spec).device_bytes, 68e9, 76e9);
     assert_int_equal(plan.soak_s, 1800);
+    steps_of("--soak 1h --kernel bandwidth --set op=p2p,copy", 4, 80e9); /* peer copies are not soaked */
+    assert_int_equal(plan.soak_s, 3600);
 }
 
 static void a_plan_reads_back_as_itself(void **state)

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "common/text.h"
-#include "results/csv.h"
 
 struct shell_result srun(int ranks, const char *command)
 {
@@ -36,15 +35,6 @@ void play_machine(const char *description)
     setenv("GB_STANDIN_MACHINE", scratch_write("machine", description), 1);
     setenv("GPUBENCH_LOCK_DIR", scratch_path(""), 1);
     unsetenv("CUDA_VISIBLE_DEVICES");
-}
-
-const struct gb_records *read_rows(const char *name)
-{
-    static struct gb_records records;
-    gb_records_free(&records);
-    struct gb_error err;
-    rig_assert_ok(gb_csv_read(scratch_path(name), &records, &err), &err);
-    return &records;
 }
 
 int count_rows(const struct gb_records *records, int rank, const char *status)

@@ -22,9 +22,6 @@ bool has_open_mpi(void);
 /* Makes the stand-in driver play this machine. */
 void play_machine(const char *description);
 
-/* The rows of a file or folder in the scratch folder. They stay valid until the next call. */
-const struct gb_records *read_rows(const char *name);
-
 int count_rows(const struct gb_records *records, int rank, const char *status);
 
 /* The stand-in's cards that a rank has measured alone, by their place in the description: "2 3". */

@@ -9,7 +9,7 @@ static const char four_cards[] = "card\ncard\ncard\ncard\n";
 /* `shares` lists each rank's cards: "0 1,2 3". */
 static void assert_shares(const char *shares)
 {
-    const struct gb_records *records = read_rows("");
+    const struct gb_records *records = scratch_rows("");
     char share[32];
     for (int rank = 0; gb_next_item(&shares, ',', share, sizeof share); rank++)
         assert_string_equal(cards_of(records, rank), share);
@@ -40,7 +40,7 @@ static void ranks_that_were_given_their_own_keep_them(void **state)
 {
     (void)state;
     assert_divided(4, "CUDA_VISIBLE_DEVICES=$((3 - RANK)) " RUN, "3,2,1,0");
-    const struct gb_records *records = read_rows("");
+    const struct gb_records *records = scratch_rows("");
     for (size_t i = 0; i < records->count; i++)
         assert_string_equal(records->rows[i].device, "gpu0");
     assert_null(strstr(shell("gpubench show .").out, "shared"));
@@ -77,8 +77,8 @@ static void ranks_with_no_usable_card_say_so_in_a_row(void **state)
     assert_exit(result, 3);
     assert_null(strstr(result.err, "did not hear"));
     assert_shares("0,,");
-    assert_int_equal(count_rows(read_rows(""), 1, "failed"), 1);
-    assert_int_equal(count_rows(read_rows(""), 2, "failed"), 1);
+    assert_int_equal(count_rows(scratch_rows(""), 1, "failed"), 1);
+    assert_int_equal(count_rows(scratch_rows(""), 2, "failed"), 1);
     const char *summary = shell("gpubench show .").out;
     assert_contains(summary, "nothing could be measured: ");
     assert_contains(summary, "Hosts: 0 pass, 1 fail");

@@ -23,7 +23,7 @@ static void four_ranks_leave_one_file(void **state)
     assert_int_equal(occurrences(result.out, "Hosts: "), 1);
     assert_null(strchr(result.out, '\033'));
     assert_string_equal(shell("ls | xargs; grep -c ^format r.csv").out, "r.csv r.json\n1\n");
-    const struct gb_records *records = read_rows("r.csv");
+    const struct gb_records *records = scratch_rows("r.csv");
     for (int rank = 0; rank < 4; rank++)
         assert_int_equal(4 * count_rows(records, rank, "ok"), records->count);
     for (size_t i = 0; i < records->count; i++) {
@@ -40,10 +40,10 @@ static void records_can_go_to_standard_output_or_a_file_for_each_rank(void **sta
     struct shell_result result = mpirun(2, RUN QUICK " --csv -");
     assert_exit(result, 0);
     scratch_write("piped.csv", result.out);
-    assert_int_equal(read_rows("piped.csv")->count, 2);
+    assert_int_equal(scratch_rows("piped.csv")->count, 2);
     assert_exit(mpirun(2, RUN QUICK " --csv r{rank}.csv"), 0);
     assert_string_equal(shell("find * -type f | xargs").out, "piped.csv r0.csv r1.csv\n");
-    assert_int_equal(count_rows(read_rows("r1.csv"), 1, "ok"), 1);
+    assert_int_equal(count_rows(scratch_rows("r1.csv"), 1, "ok"), 1);
 }
 
 /* Rank 1's job is slow. Rank 0 must not begin a run before rank 1 has ended the one before. */
@@ -69,7 +69,7 @@ static void failures_hang_nobody_and_the_worst_status_wins(void **state)
                        "echo $? > status$RANK"),
                 0);
     assert_string_equal(shell("cat status? | xargs").out, "5 5 5\n");
-    const struct gb_records *records = read_rows("r.csv");
+    const struct gb_records *records = scratch_rows("r.csv");
     assert_int_equal(count_rows(records, 0, "failed"), 1);
     assert_contains(records->rows[0].message, "--expect-devices 256");
     assert_int_equal(count_rows(records, 1, "ok"), 2);
@@ -83,7 +83,7 @@ static void finished_trials_survive_the_loss_of_a_rank(void **state)
     scratch_write("job", "echo >> $2/runs$1\n"
                          "if [ $1 = 1 ] && [ $(wc -l < $2/runs1) = 3 ]; then kill -KILL $3; fi\n");
     assert_exit(mpirun(2, "exec " RUN "--csv r.csv --repeat 3 -- sh $PWD/job $RANK $PWD $$"), 128 + 9);
-    const struct gb_records *records = read_rows("");
+    const struct gb_records *records = scratch_rows("");
     assert_true(count_rows(records, 0, "ok") >= 1);
     assert_int_equal(count_rows(records, 1, "ok"), 1);
 }
@@ -97,7 +97,7 @@ static void the_doctor_names_the_rank_with_a_problem(void **state)
     assert_contains(result.out, "Hosts: 0 pass, 1 fail");
     assert_contains(result.out, "Rank 1 on ");
     assert_contains(strstr(result.out, "Rank 1 on "), "Problem: this host has too few usable devices");
-    const struct gb_records *records = read_rows("r.csv");
+    const struct gb_records *records = scratch_rows("r.csv");
     assert_true(count_rows(records, 0, "ok") > 1 && count_rows(records, 1, "ok") > 1);
     assert_int_equal(count_rows(records, 1, "failed"), 1);
 }
@@ -124,7 +124,7 @@ static void the_gate_keeps_its_baseline_and_each_ranks_report(void **state)
     record_baseline();
     assert_exit(mpirun(2, "gpubench-mpi " GATE " --csv base.csv"), 2);
     assert_exit(mpirun(2, "gpubench-mpi " GATE " --csv r.csv --json base.csv"), 2);
-    assert_int_equal(read_rows("base.csv")->count, 1);
+    assert_int_equal(scratch_rows("base.csv")->count, 1);
     assert_exit(mpirun(2, "gpubench-mpi " GATE " --csv r.csv --junit g.xml"), 0);
     assert_exit(mpirun(2, "gpubench-mpi devices --devices cpu --json d.json"), 0);
     assert_string_equal(shell("LC_ALL=C ls | xargs").out, "base.csv d.json g-rank0.xml g-rank1.xml r.csv\n");

@@ -11,7 +11,7 @@ static void uneven_shares_and_a_wrong_card_hang_nobody(void **state)
                                            " --oversubscribe 2 --sharing threads");
     assert_exit(result, 4);
     assert_contains(result.out, "Hosts: 0 pass, 1 fail");
-    const struct gb_records *records = read_rows("r.csv");
+    const struct gb_records *records = scratch_rows("r.csv");
     assert_string_equal(cards_of(records, 0), "0 0");
     assert_string_equal(cards_of(records, 2), "3 4 3 4");
     assert_true(count_rows(records, 1, "wrong") > 0);
@@ -25,7 +25,7 @@ static void two_ranks_soak_one_card_and_are_said_to_share_it(void **state)
     struct shell_result result = mpirun(2, RUN "--kernel bisect --set n=64 --warmup 0 --soak 500ms");
     assert_in_range(result.status, 0, 1); /* a busy machine may make the speed fall */
     assert_contains(result.out, "ranks 0 and 1 shared one card");
-    assert_int_equal(count_rows(read_rows("r.csv"), 1, "ok"), 5);
+    assert_int_equal(count_rows(scratch_rows("r.csv"), 1, "ok"), 5);
 }
 
 int main(void)

@@ -8,7 +8,7 @@ static void each_rank_writes_files_of_its_own(void **state)
     assert_string_equal(shell("LC_ALL=C ls | xargs").out,
                         "e-rank0.txt e-rank1.txt e-rank2.txt r-rank0.csv r-rank0.json "
                         "r-rank1.csv r-rank1.json r-rank2.csv r-rank2.json\n");
-    const struct gb_records *records = read_rows("r-rank2.csv");
+    const struct gb_records *records = scratch_rows("r-rank2.csv");
     assert_int_equal(records->count, 1);
     assert_int_equal(count_rows(records, 2, "ok"), 1);
     assert_contains(shell("gpubench show .").out, "r2:cpu0");
@@ -33,14 +33,14 @@ static void a_lone_task_keeps_the_name_that_it_was_given(void **state)
 {
     (void)state;
     assert_exit(srun(1, "gpubench --devices cpu:1 " QUICK " --csv r.csv"), 0);
-    assert_int_equal(count_rows(read_rows("r.csv"), 0, "ok"), 1);
+    assert_int_equal(count_rows(scratch_rows("r.csv"), 0, "ok"), 1);
 }
 
 static void a_failing_host_is_in_the_summary(void **state)
 {
     (void)state;
     assert_exit(srun(2, "gpubench --devices cpu:1 " QUICK " --expect-devices $((1 + 255 * RANK))"), 3);
-    const struct gb_records *records = read_rows("gpubench-results");
+    const struct gb_records *records = scratch_rows("gpubench-results");
     assert_int_equal(count_rows(records, 0, "ok"), 1);
     assert_int_equal(count_rows(records, 1, "failed"), 1);
     const char *summary = shell("gpubench show gpubench-results").out;
@@ -63,7 +63,7 @@ static void the_batch_example_accepts_a_sound_host_and_no_other(void **state)
     assert_contains(result.out, "Hosts: 0 pass, 1 fail");
     /* A soak on a busy machine may see the speed fall, which is exit 1. */
     assert_in_range(shell(job, 2, 1).status, 0, 1);
-    const struct gb_records *records = read_rows("gpubench-2");
+    const struct gb_records *records = scratch_rows("gpubench-2");
     assert_true(count_rows(records, 0, "ok") > 3 && count_rows(records, 1, "ok") > 3);
     assert_exit(shell("test -s gpubench-2/report.html"), 0);
 }

@@ -73,6 +73,7 @@ static void the_command_keeps_its_exit_statuses(void **state)
     assert_exit(shell("gpubench devices --devices cpu --json - --csv -"), 2);
     assert_exit(shell("gpubench devices --devices cpu --uuids"), 3);
     assert_exit(shell("gpubench devices --devices cpu --json '{host}.json' && test -s $(uname -n).json"), 0);
+    assert_contains(shell("gpubench devices --devices cpu:1 --verbose | tr -s ' '").out, "\n usable true\n");
     scratch_write("records.csv", "format,run_id\n1,a\n");
     assert_exit(shell("gpubench devices --devices cpu --csv records.csv"), 2);
     assert_string_equal(shell("cat records.csv").out, "format,run_id\n1,a\n");

@@ -11,12 +11,9 @@
 /* The rows of a file in the scratch folder, which is then removed. They stay valid until the next call. */
 static inline const struct gb_records *recorded(const char *name)
 {
-    static struct gb_records records;
-    gb_records_free(&records);
-    struct gb_error err;
-    rig_assert_ok(gb_csv_read(scratch_path(name), &records, &err), &err);
+    const struct gb_records *records = scratch_rows(name);
     remove(scratch_path(name));
-    return &records;
+    return records;
 }
 
 /* One device of the kind under test, and the shortest of trials. */

@@ -1,4 +1,5 @@
 /* Whole runs of the real program. */
+#include "common/text.h"
 #include "tests/spine/recorded.h"
 
 static const char small[] = "--kernel bisect --set n=128";
@@ -152,7 +153,7 @@ static void a_full_disk_is_an_error(void **state)
     (void)state;
     static const char *const outputs[] = {"--csv /dev/full", "--json /dev/full", "--save /dev/full",
                                           ">/dev/full"};
-    for (int i = 0; i < 4; i++) {
+    for (size_t i = 0; i < GB_COUNT_OF(outputs); i++) {
         struct shell_result result =
             shell("gpubench %s %s %s; s=$?; rm -f r.csv; exit $s", quick_options(), small, outputs[i]);
         assert_exit(result, 2);
@@ -181,14 +182,14 @@ static void signals_keep_finished_rows_and_leave_no_process(void **state)
         const char *name;
         int status;
     } signals[] = {{"INT", 130}, {"TERM", 143}, {"KILL", 137}};
-    for (int i = 0; i < 3 && !rig_on_gpu; i++) {
+    if (rig_on_gpu)
+        skip();
+    for (size_t i = 0; i < GB_COUNT_OF(signals); i++) {
         struct shell_result result = signal_in_a_shared_trial(signals[i].name);
         assert_exit(result, signals[i].status);
         assert_contains(result.out, "left=0\n");
         assert_row(recorded("r.csv")->rows, "solo", "tenant", "none");
     }
-    if (rig_on_gpu)
-        skip();
 }
 
 static void a_closed_pipe_costs_no_file(void **state)

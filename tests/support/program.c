@@ -8,6 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "results/csv.h"
+
 static char scratch[] = "/tmp/gpubench-test-XXXXXX";
 static pid_t scratch_owner;
 
@@ -47,6 +49,15 @@ const char *scratch_write(const char *name, const char *text)
     return path;
 }
 
+const struct gb_records *scratch_rows(const char *name)
+{
+    static struct gb_records records;
+    gb_records_free(&records);
+    struct gb_error err;
+    rig_assert_ok(gb_csv_read(scratch_path(name), &records, &err), &err);
+    return &records;
+}
+
 static const char *read_whole(const char *name, char **text)
 {
     char path[PATH_MAX];
@@ -76,6 +87,10 @@ static void exec_bash(const char *command)
         _exit(127);
     setenv("PATH", path, 1);
     setenv("ROOT", root, 1);
+    /* The tests may themselves have been started by srun or mpirun, and their programs are no ranks of it. */
+    unsetenv("SLURM_PROCID");
+    unsetenv("OMPI_COMM_WORLD_RANK");
+    unsetenv("PMI_RANK");
     execlp("bash", "bash", "-c", command, NULL);
     _exit(127);
 }
@@ -87,8 +102,9 @@ struct shell_result shell(const char *format, ...)
     char command[16384];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(command, sizeof command, format, arguments);
+    int length = vsnprintf(command, sizeof command, format, arguments);
     va_end(arguments);
+    assert_in_range(length, 0, sizeof command - 1);
 
     if (!scratch_owner)
         scratch_path("");

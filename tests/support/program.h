@@ -22,6 +22,9 @@ const char *scratch_path(const char *name);
 /* Writes a file in the scratch folder and returns its path. */
 const char *scratch_write(const char *name, const char *text);
 
+/* The rows of a file or folder in the scratch folder. They stay valid until the next call. */
+const struct gb_records *scratch_rows(const char *name);
+
 void assert_contains(const char *text, const char *part);
 
 /* Shows both outputs if the status differs. */

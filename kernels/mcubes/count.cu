@@ -1,6 +1,4 @@
 /* From the signs, where each word's vertices and triangles go. No block waits for another. */
-#include <algorithm>
-
 #include "kernels/mcubes/device.cuh"
 #include "kernels/mcubes/signs.h"
 
@@ -13,8 +11,7 @@ constexpr unsigned count_threads = 128, count_warps = count_threads / warp_lanes
 /* A warp for each section. */
 __global__ void __launch_bounds__(count_threads) count(const gb_mc_plan plan)
 {
-    const uint32_t section = blockIdx.x * count_warps + threadIdx.x / warp_lanes,
-                   lane = threadIdx.x % warp_lanes;
+    const uint32_t section = blockIdx.x * count_warps + threadIdx.x / warp_lanes, lane = own_lane();
     if (section >= plan.sections)
         return;
     constexpr unsigned rounds = GB_MC_SECTION_WORDS / warp_lanes;
@@ -49,7 +46,7 @@ __device__ uint64_t sum_before(uint64_t value, uint64_t &total)
 {
     static_assert(scan_threads == warp_lanes * warp_lanes, "one warp sums the warps");
     __shared__ uint64_t warp_sums[warp_lanes];
-    const unsigned lane = threadIdx.x % warp_lanes, warp = threadIdx.x / warp_lanes;
+    const unsigned lane = own_lane(), warp = threadIdx.x / warp_lanes;
     const uint64_t in_warp = running_sum(value);
     __syncthreads();
     if (lane == warp_lanes - 1)

@@ -19,6 +19,11 @@ inline unsigned looping_blocks(const gb_job *job, size_t pieces, unsigned block_
     return unsigned(pieces < resident ? pieces : resident);
 }
 
+__device__ inline unsigned own_lane()
+{
+    return threadIdx.x % warp_lanes;
+}
+
 __device__ inline uint32_t divide(uint32_t number, gb_mc_divisor divisor)
 {
     return uint32_t(uint64_t(number) * divisor.factor >> divisor.shift);
@@ -40,10 +45,24 @@ __device__ inline Number running_sum(Number value)
 #pragma unroll
     for (unsigned distance = 1; distance < warp_lanes; distance *= 2) {
         const Number earlier = __shfl_up_sync(all_lanes, value, distance);
-        if (threadIdx.x % warp_lanes >= distance)
+        if (own_lane() >= distance)
             value += earlier;
     }
     return value;
+}
+
+/* Streaming stores. Written as C, each would become a branch round all that leads to it. */
+__device__ inline void store_if(bool wanted, uint32_t *to, uint32_t value)
+{
+    asm volatile("{ .reg .pred p; setp.ne.s32 p, %0, 0; @p st.global.cs.u32 [%1], %2; }" ::"r"(int(wanted)),
+                 "l"(to), "r"(value));
+}
+
+__device__ inline void store_if(bool wanted, float2 *to, float2 value)
+{
+    asm volatile(
+        "{ .reg .pred p; setp.ne.s32 p, %0, 0; @p st.global.cs.v2.f32 [%1], {%2, %3}; }" ::"r"(int(wanted)),
+        "l"(to), "f"(value.x), "f"(value.y));
 }
 
 #endif

@@ -5,7 +5,7 @@
 
 /* The small arrays, in one allocation. */
 struct tables {
-    struct gb_mc_packed_case cases[GB_MC_CASES];
+    gb_mc_packed_case cases[GB_MC_CASES];
     struct gb_mc_outline outlines[GB_MC_CASES];
     struct gb_mc_audit audit;
     struct gb_mc_wave waves[GB_MC_MAX_SIDE];
@@ -16,23 +16,20 @@ struct driver {
     struct tables *tables; /* in device memory */
 };
 
-static struct gb_mc_packed_case pack_case(struct gb_mc_case plain)
+static gb_mc_packed_case pack_case(struct gb_mc_case plain)
 {
-    struct gb_mc_packed_case packed = {0};
-    for (int triangle = 0; triangle < plain.count; triangle++) {
-        for (int i = 0; i < 3; i++) {
-            struct gb_mc_edge edge = plain.triangles[triangle][i];
-            int line = gb_mc_line(edge.corner / 2, edge.axis);
-            packed.triangles[triangle][i] = line * GB_MC_LINE_PITCH * GB_MC_WORD_VOXELS + edge.corner % 2;
-        }
-        packed.triangles[triangle][3] = plain.count;
+    gb_mc_packed_case packed = (gb_mc_packed_case)plain.count << GB_MC_COUNT_SHIFT;
+    for (int i = 0; i < 3 * plain.count; i++) {
+        struct gb_mc_edge edge = plain.triangles[i / 3][i % 3];
+        gb_mc_packed_case code = gb_mc_line(edge.corner / 2, edge.axis) + edge.corner % 2 * GB_MC_LINES;
+        packed |= code << i * GB_MC_EDGE_BITS;
     }
     return packed;
 }
 
 static int upload_cases(struct gb_job *job, struct driver *driver, struct gb_error *err)
 {
-    struct gb_mc_packed_case cases[GB_MC_CASES];
+    gb_mc_packed_case cases[GB_MC_CASES];
     for (unsigned inside = 0; inside < GB_MC_CASES; inside++)
         cases[inside] = pack_case(gb_mc_derive_case(inside));
     driver->plan.cases = driver->tables->cases;

@@ -13,9 +13,9 @@ extern "C" {
 enum {
     /* Words are counted in sections small enough that a section's vertices and triangles each fit 16 bits. */
     GB_MC_SECTION_WORDS = 256,
-    /* From one of a warp's eight lines of crossings to the next: a word a lane, and two to spread the banks.
-     */
-    GB_MC_LINE_PITCH = 34,
+    GB_MC_LINES = 8, /* along x, that a cell's edges start on: see gb_mc_line */
+    GB_MC_EDGE_BITS = 4,
+    GB_MC_COUNT_SHIFT = 3 * GB_MC_MAX_TRIANGLES * GB_MC_EDGE_BITS,
 };
 
 /* Divides numbers below 2^31 as (number * factor) >> shift. */
@@ -36,13 +36,10 @@ struct gb_mc_start {
 };
 
 /*
- * A case for the emit stage. Each triangle is four 16-bit fields. The first three are its edges, as bit
- * positions in the lines of crossings, for a cell at position 0. The fourth is the case's number of
- * triangles.
+ * A case for the emit stage: its triangles' edges from the lowest bits up, then its number of triangles. An
+ * edge is its line, plus GB_MC_LINES if it starts one voxel further in x.
  */
-struct gb_mc_packed_case {
-    uint16_t triangles[GB_MC_MAX_TRIANGLES + 1][4]; /* one spare, for 16-byte loads */
-};
+typedef uint64_t gb_mc_packed_case;
 
 /* All pointers are to device memory. */
 struct gb_mc_plan {
@@ -51,7 +48,7 @@ struct gb_mc_plan {
     uint32_t words, sections;
     struct gb_mc_divisor by_row_words, by_plane_rows;
     float margin;
-    const struct gb_mc_packed_case *cases;
+    const gb_mc_packed_case *cases;
 
     uint32_t *signs;
     /* For each word, within its section. Low half: vertices up to and including its own. High: triangles

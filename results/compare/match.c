@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "results/compare/names.h"
+
 /* Cases that run on some of the cards only, so that another card of the model may stand in. */
 static bool runs_on_some(const struct gb_record *row)
 {
@@ -22,8 +24,6 @@ static bool is_excused(const struct gb_matcher *matcher, const struct gb_record 
 
 static int add_link(struct gb_matcher *matcher, struct gb_link link, struct gb_error *err)
 {
-    if (!link.now && (!link.base->typical || is_excused(matcher, link.base->first)))
-        return 0;
     if (matcher->count == matcher->capacity) {
         size_t capacity = 2 * matcher->capacity + 64;
         struct gb_link *links = reallocarray(matcher->links, capacity, sizeof *links);
@@ -34,6 +34,12 @@ static int add_link(struct gb_matcher *matcher, struct gb_link link, struct gb_e
     }
     matcher->links[matcher->count++] = link;
     return 0;
+}
+
+/* For a case that only the baseline has. */
+static int add_missing(struct gb_matcher *matcher, struct gb_link link, struct gb_error *err)
+{
+    return link.base->typical && !is_excused(matcher, link.base->first) ? add_link(matcher, link, err) : 0;
 }
 
 /* Affinity tells cases apart only where a side ran several; otherwise it is a condition that changed. */
@@ -76,7 +82,7 @@ static int link_cases(struct gb_matcher *matcher, struct gb_owner *base, const s
             continue;
         series->reported = true;
         link.base = series;
-        if (add_link(matcher, link, err) < 0)
+        if (add_missing(matcher, link, err) < 0)
             return -1;
     }
     return 0;
@@ -163,7 +169,7 @@ static int link_all(struct gb_matcher *matcher, struct gb_error *err)
         for (size_t k = 0; k < missed; k++) {
             struct gb_link link = {
                 .base = &card->series[k], .card = card->newest->row, .match = GB_MATCH_NONE};
-            if (add_link(matcher, link, err) < 0)
+            if (add_missing(matcher, link, err) < 0)
                 return -1;
         }
     }
@@ -187,9 +193,11 @@ int gb_matcher_link(struct gb_matcher *matcher, const struct gb_gate *gate, stru
                     struct gb_error *err)
 {
     *matcher = (struct gb_matcher){.gate = gate};
-    if (gb_catalog_name(&matcher->base_cards, &gate->base, gate->canonical, texts, err) < 0 ||
-        gb_catalog_name(&matcher->new_cards, &gate->now, gate->canonical, texts, err) < 0 ||
-        gb_catalog_by_card(&matcher->base_cards, err) < 0 ||
+    struct gb_namer namer = {.canonical = gate->canonical, .texts = texts};
+    bool named = gb_name_rows(&namer, &gate->base, &matcher->base_cards, err) == 0 &&
+                 gb_name_rows(&namer, &gate->now, &matcher->new_cards, err) == 0;
+    gb_namer_free(&namer);
+    if (!named || gb_catalog_by_card(&matcher->base_cards, err) < 0 ||
         gb_catalog_by_card(&matcher->new_cards, err) < 0 ||
         gb_catalog_by_model(&matcher->base_models, &matcher->base_cards, err) < 0 ||
         gb_catalog_by_model(&matcher->new_models, &matcher->new_cards, err) < 0 || link_all(matcher, err) < 0)

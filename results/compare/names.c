@@ -1,4 +1,5 @@
-/* Which rows take part in a comparison, and the names by which their cases and cards are matched. */
+#include "results/compare/names.h"
+
 #include <ctype.h>
 #include <float.h>
 #include <search.h>
@@ -7,7 +8,6 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "results/compare/series.h"
 
 enum {
     NAME_SIZE = 2048
@@ -20,31 +20,13 @@ struct memo {
     const char *name;
 };
 
-enum memo_kind {
-    MEMO_PARAMS,
-    MEMO_TRIAL,
-    MEMO_MODEL,
-    MEMO_CARD,
-    MEMO_DRIVER,
-    MEMO_KINDS,
-};
-
-/* Most rows repeat the names of an earlier one. */
-struct namer {
-    gb_canonical *canonical;
-    struct gb_records *texts;
-    void *memos[MEMO_KINDS]; /* trees of tsearch */
-    const char *spare;       /* stands in for a memo when memory has run out */
-    bool failed;
-};
-
 static int order_memos(const void *a, const void *b)
 {
     return memcmp(a, b, offsetof(struct memo, name));
 }
 
 /* Where the name for these keys is remembered. It holds NULL if there is none yet. */
-static const char **recall(struct namer *namer, enum memo_kind kind, struct memo keys)
+static const char **recall(struct gb_namer *namer, enum gb_memo_kind kind, struct memo keys)
 {
     struct memo **found = tfind(&keys, &namer->memos[kind], order_memos);
     if (found)
@@ -59,7 +41,7 @@ static const char **recall(struct namer *namer, enum memo_kind kind, struct memo
 }
 
 /* The copy that both sides share; "" once the namer has failed. */
-static const char *keep(struct namer *namer, const char *text)
+static const char *keep(struct gb_namer *namer, const char *text)
 {
     const char *kept = gb_records_keep(namer->texts, text);
     namer->failed = namer->failed || !kept;
@@ -75,9 +57,10 @@ static bool takes_part(const struct gb_record *row)
     return !is_copy || !gb_is_ok(row);
 }
 
-static const char *respell(struct namer *namer, const char *kernel, const char *params)
+/* The texts are kept ones or literals, so that the second side finds what the first has spelled. */
+static const char *respell(struct gb_namer *namer, const char *kernel, const char *params)
 {
-    const char **known = recall(namer, MEMO_PARAMS, (struct memo){.texts = {kernel, params}});
+    const char **known = recall(namer, GB_MEMO_PARAMS, (struct memo){.texts = {kernel, params}});
     if (!*known) {
         char spelled[NAME_SIZE];
         namer->canonical(kernel, params, spelled, sizeof spelled);
@@ -129,7 +112,7 @@ static bool is_count_of(struct span pair, struct span other)
  * asked about the params with those numbers at their defaults: if it changes nothing there, it would not
  * here.
  */
-static bool is_canonical(struct namer *namer, const char *kernel, const char *params, const char *defaults)
+static bool is_canonical(struct gb_namer *namer, const char *kernel, const char *params, const char *defaults)
 {
     struct name pattern;
     pattern.length = 0;
@@ -145,13 +128,13 @@ static bool is_canonical(struct namer *namer, const char *kernel, const char *pa
 
 /* The kernel, its first parameter, the others that are not at their defaults, and the input if there is one.
  */
-static const char *name_case(struct namer *namer, const char *kernel, const char *params,
+static const char *name_case(struct gb_namer *namer, const char *kernel, const char *params,
                              const char *input_hash)
 {
     kernel = keep(namer, kernel);
     const char *defaults = respell(namer, kernel, "");
     if (!is_canonical(namer, kernel, params, defaults))
-        params = respell(namer, kernel, params);
+        params = respell(namer, kernel, keep(namer, params));
     struct name name;
     name.length = 0;
     extend(&name, kernel, strlen(kernel));
@@ -170,7 +153,7 @@ static const char *name_case(struct namer *namer, const char *kernel, const char
     return keep(namer, name.text);
 }
 
-static const char *name_neighbour(struct namer *namer, const char *against)
+static const char *name_neighbour(struct gb_namer *namer, const char *against)
 {
     char word[64];
     const char *params = against;
@@ -178,12 +161,12 @@ static const char *name_neighbour(struct namer *namer, const char *against)
     return name_case(namer, word, params ? params : "", "");
 }
 
-static const char *name_trial(struct namer *namer, const struct gb_record *row)
+static const char *name_trial(struct gb_namer *namer, const struct gb_record *row)
 {
     struct memo keys = {.texts = {row->experiment, row->scope, row->sharing, row->against, row->peer,
                                   *row->peer ? row->device : NULL},
                         .numbers = {row->tenants, row->mps_percent, row->devices}};
-    const char **known = recall(namer, MEMO_TRIAL, keys);
+    const char **known = recall(namer, GB_MEMO_TRIAL, keys);
     if (*known)
         return *known;
     char trial[NAME_SIZE];
@@ -203,9 +186,9 @@ static const char *name_trial(struct namer *namer, const struct gb_record *row)
     return *known = keep(namer, trial);
 }
 
-static const char *name_model(struct namer *namer, const struct gb_record *row)
+static const char *name_model(struct gb_namer *namer, const struct gb_record *row)
 {
-    const char **known = recall(namer, MEMO_MODEL, (struct memo){.texts = {row->scope, row->device_name}});
+    const char **known = recall(namer, GB_MEMO_MODEL, (struct memo){.texts = {row->scope, row->device_name}});
     if (!*known) {
         char name[NAME_SIZE];
         snprintf(name, sizeof name, "%s\n%s", gb_is_total(row) ? "total" : "card", row->device_name);
@@ -214,10 +197,10 @@ static const char *name_model(struct namer *namer, const struct gb_record *row)
     return *known;
 }
 
-static const char *name_card(struct namer *namer, const struct gb_record *row, const char *model)
+static const char *name_card(struct gb_namer *namer, const struct gb_record *row, const char *model)
 {
-    const char **known =
-        recall(namer, MEMO_CARD, (struct memo){.texts = {model, row->device_uuid, row->host, row->device}});
+    const char **known = recall(namer, GB_MEMO_CARD,
+                                (struct memo){.texts = {model, row->device_uuid, row->host, row->device}});
     if (*known)
         return *known;
     char name[NAME_SIZE];
@@ -229,17 +212,17 @@ static const char *name_card(struct namer *namer, const struct gb_record *row, c
 }
 
 /* Sum rows and failed rows may have no driver. Another row of their run, before or after them, has. */
-static void spread_driver(struct namer *namer, struct gb_entry *entry)
+static void spread_driver(struct gb_namer *namer, struct gb_entry *entry)
 {
     const char **known =
-        recall(namer, MEMO_DRIVER, (struct memo){.texts = {entry->row->run_id, entry->row->host}});
+        recall(namer, GB_MEMO_DRIVER, (struct memo){.texts = {entry->row->run_id, entry->row->host}});
     if (*entry->driver)
         *known = entry->driver;
     else if (*known)
         entry->driver = *known;
 }
 
-static struct gb_entry entry_of(struct namer *namer, const struct gb_record *row)
+static struct gb_entry entry_of(struct gb_namer *namer, const struct gb_record *row)
 {
     const char *model = name_model(namer, row);
     return (struct gb_entry){.row = row,
@@ -253,22 +236,34 @@ static struct gb_entry entry_of(struct namer *namer, const struct gb_record *row
                              .round = row->round};
 }
 
-int gb_catalog_name(struct gb_catalog *catalog, const struct gb_side *side, gb_canonical *canonical,
-                    struct gb_records *texts, struct gb_error *err)
+static void forget(struct gb_namer *namer, enum gb_memo_kind kind)
+{
+    tdestroy(namer->memos[kind], free);
+    namer->memos[kind] = NULL;
+}
+
+int gb_name_rows(struct gb_namer *namer, const struct gb_side *side, struct gb_catalog *catalog,
+                 struct gb_error *err)
 {
     catalog->entries = calloc(side->records->count + 1, sizeof *catalog->entries);
     catalog->entry_count = 0;
-    struct namer namer = {.canonical = canonical, .texts = texts, .failed = !catalog->entries};
-    for (size_t i = 0; !namer.failed && i < side->records->count; i++) {
+    for (size_t i = 0; catalog->entries && !namer->failed && i < side->records->count; i++) {
         const struct gb_record *row = &side->records->rows[i];
         if (!takes_part(row) || (side->label && strcmp(row->label, side->label) != 0))
             continue;
-        catalog->entries[catalog->entry_count] = entry_of(&namer, row);
-        spread_driver(&namer, &catalog->entries[catalog->entry_count++]);
+        catalog->entries[catalog->entry_count] = entry_of(namer, row);
+        spread_driver(namer, &catalog->entries[catalog->entry_count++]);
     }
     for (size_t i = catalog->entry_count; i-- > 0;)
-        spread_driver(&namer, &catalog->entries[i]);
-    for (int kind = 0; kind < MEMO_KINDS; kind++)
-        tdestroy(namer.memos[kind], free);
-    return namer.failed ? gb_fail(err, GB_CAUSE_USAGE, "out of host memory for %s", side->name) : 0;
+        spread_driver(namer, &catalog->entries[i]);
+    forget(namer, GB_MEMO_DRIVER);
+    if (!catalog->entries || namer->failed)
+        return gb_fail(err, GB_CAUSE_USAGE, "out of host memory for %s", side->name);
+    return 0;
+}
+
+void gb_namer_free(struct gb_namer *namer)
+{
+    for (int kind = 0; kind < GB_MEMO_KINDS; kind++)
+        forget(namer, kind);
 }

@@ -43,11 +43,7 @@ struct gb_catalog {
     size_t older_rows; /* left out for another driver, version or label */
 };
 
-/* Fills `entries` and `entry_count`, keeping their names in `texts`. */
-int gb_catalog_name(struct gb_catalog *catalog, const struct gb_side *side, gb_canonical *canonical,
-                    struct gb_records *texts, struct gb_error *err);
-
-/* Sorts the entries that gb_catalog_name made, by card. */
+/* Sorts the entries that gb_name_rows made, by card. */
 int gb_catalog_by_card(struct gb_catalog *catalog, struct gb_error *err);
 
 int gb_catalog_by_model(struct gb_catalog *models, const struct gb_catalog *cards, struct gb_error *err);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "common/text.h"
-#include "results/compare/series.h"
+#include "results/compare/names.h"
 #include "results/csv.h"
 
 /* Paths and labels may both hold an @, so the longest path that exists is taken. */
@@ -65,15 +65,16 @@ int gb_side_visit(const struct gb_side *side, gb_canonical *canonical, gb_case_v
 {
     struct gb_records texts = {0};
     struct gb_catalog cards = {0}, models = {0};
+    struct gb_namer namer = {.canonical = canonical, .texts = &texts};
     int status = -1;
-    if (gb_catalog_name(&cards, side, canonical, &texts, err) == 0 &&
-        gb_catalog_by_model(&models, &cards, err) == 0) {
+    if (gb_name_rows(&namer, side, &cards, err) == 0 && gb_catalog_by_model(&models, &cards, err) == 0) {
         qsort(models.series, models.series_count, sizeof *models.series, order_first_rows);
         status = 0;
     }
     for (size_t i = 0; status == 0 && i < models.series_count; i++)
         if (models.series[i].typical)
             status = visit(models.series[i].first, context, err);
+    gb_namer_free(&namer);
     gb_catalog_free(&models);
     gb_catalog_free(&cards);
     gb_records_free(&texts);

@@ -87,6 +87,9 @@ static int next_line(struct reader *reader)
     if (ferror(reader->stream))
         return gb_fail(reader->err, GB_CAUSE_USAGE, "cannot read %s: %s", reader->name, strerror(errno));
     reader->line[length] = '\0';
+    if (strcasestr(reader->line, "%%MatrixMarket"))
+        return fail_at(reader, reader->line_number,
+                       "Matrix Market files are not read; write rows of 'diagonal offdiagonal'");
     gb_fields_drop_comment(reader->line);
     return c != EOF || length > 0;
 }
@@ -143,7 +146,7 @@ static int check_index(struct reader *reader, const char *text)
     if (index != expected)
         return fail_at(reader, reader->line_number,
                        "the index is '%.40s' where %.0f is due; rows of 'index diagonal offdiagonal' must be "
-                       "complete and in order",
+                       "complete and in order, and a dense matrix is not read",
                        text, expected);
     return 0;
 }

@@ -113,6 +113,8 @@ static void faults_are_named_with_their_line(void **state)
         {"3\n", "input:1: n is 3, but no rows follow"},
         {"99999999999\n1 1 1\n", "at most 4194304 rows"},
         {"3\n1 1 1\n3 1 1\n2 1 1\n", "input:3: the index is '3' where 2 is due"},
+        {"%%MatrixMarket matrix coordinate real symmetric\n1 1 1\n", "input:1: Matrix Market files are not"},
+        {"2 -1 0\n-1 2 -1\n0 -1 2\n", "a dense matrix is not read"},
         {"1,234;5\n6\n", "input:1: the comma in '1,234' may mark decimals or thousands"},
         {"1,5;1.234\n6\n", "input:1: '1,5' has a decimal comma, but '1.234'"},
     };

@@ -5,6 +5,7 @@
 
 #include "common/random.h"
 #include "common/text.h"
+#include "kernels/mcubes/table.h"
 #include "tests/mcubes/groups.h"
 #include "tests/mcubes/host_mesh.h"
 #include "tests/mcubes/volume_file.h"
@@ -90,6 +91,26 @@ static void a_checkerboard_fills_every_buffer(void **state)
     assert_manifold(mesh, (int[]){X, Y, Z});
 }
 
+/* Repeating a cell's corners gives every cell that case or its mirror image. */
+static void every_cell_may_have_the_most_triangles(void **state)
+{
+    (void)state;
+    enum {
+        X = 129,
+        Y = 20,
+        Z = 3
+    };
+    unsigned inside = 0;
+    while (gb_mc_derive_case(inside).count < GB_MC_MAX_TRIANGLES)
+        inside++;
+    uint8_t voxels[X * Y * Z];
+    for (int i = 0; i < X * Y * Z; i++)
+        voxels[i] = inside >> (i % X % 2 + i / X % Y % 2 * 2 + i / X / Y % 2 * 4) & 1;
+    struct host_mesh mesh = extract_file("most_129x20x3_u8.raw", voxels, sizeof voxels, "");
+    assert_int_equal(mesh.triangle_count, GB_MC_MAX_TRIANGLES * (X - 1) * (Y - 1) * (Z - 1));
+    assert_manifold(mesh, (int[]){X, Y, Z});
+}
+
 static void voxels_on_the_level_collapse_no_triangle(void **state)
 {
     (void)state;
@@ -164,6 +185,7 @@ int run_file_tests(void)
         cmocka_unit_test(a_ramp_gives_its_plane_in_every_type),
         cmocka_unit_test(all_256_cases_come_out_right),
         cmocka_unit_test(a_checkerboard_fills_every_buffer),
+        cmocka_unit_test(every_cell_may_have_the_most_triangles),
         cmocka_unit_test(voxels_on_the_level_collapse_no_triangle),
         cmocka_unit_test(values_of_any_magnitude_give_unit_normals),
         cmocka_unit_test(the_saved_file_is_the_mesh),

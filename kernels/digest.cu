@@ -1,6 +1,7 @@
 #include "kernels/digest_cuda.h"
 
 #include "common/digest.h"
+#include "kernels/warp.cuh"
 
 namespace
 {
@@ -21,9 +22,8 @@ __global__ void add_digest(const uint64_t *words, size_t bytes, uint64_t first_w
         memcpy(&last, words + count, bytes % 8);
         sum += gb_digest_term(last, first_word + count);
     }
-    for (int lanes = 16; lanes > 0; lanes /= 2)
-        sum += __shfl_down_sync(~0U, sum, lanes);
-    if (threadIdx.x % 32 == 0)
+    sum = warp_sum(sum);
+    if (own_lane() == 0)
         atomicAdd(total, sum);
 }
 
@@ -31,8 +31,7 @@ __global__ void add_digest(const uint64_t *words, size_t bytes, uint64_t first_w
 
 int gb_digest_enqueue(const gb_job *job, const void *data, size_t bytes, uint64_t first_word, uint64_t *sum)
 {
-    const size_t resident_blocks = size_t(job->traits.sms) * job->traits.threads_per_sm / block_threads;
-    const size_t blocks = min(bytes / 8 / block_threads + 1, resident_blocks);
+    const unsigned blocks = looping_blocks(job, bytes / 8 / block_threads + 1, block_threads);
     add_digest<<<blocks, block_threads, 0, cudaStream_t(job->stream)>>>(
         static_cast<const uint64_t *>(data), bytes, first_word, reinterpret_cast<unsigned long long *>(sum));
     return cudaGetLastError();

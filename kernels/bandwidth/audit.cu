@@ -1,5 +1,6 @@
 /* The untimed device loops: one element at a time, sharing no indexing with the timed ones. */
 #include "kernels/bandwidth/device.h"
+#include "kernels/warp.cuh"
 
 namespace
 {
@@ -27,22 +28,21 @@ __global__ void audit(const double *data, size_t count, gb_sequence sequence, gb
     }
 }
 
-int resident_blocks(const gb_job *job)
-{
-    return job->traits.sms * job->traits.threads_per_sm / block_threads;
-}
-
 size_t count_of(const gb_job *job)
 {
     return static_cast<const gb_bandwidth *>(job->shared)->count;
+}
+
+unsigned blocks_for(const gb_job *job)
+{
+    return looping_blocks(job, count_of(job) / block_threads + 1, block_threads);
 }
 
 } // namespace
 
 int gb_bandwidth_enqueue_fill(const gb_job *job, double *data, gb_sequence sequence)
 {
-    fill<<<resident_blocks(job), block_threads, 0, cudaStream_t(job->stream)>>>(data, count_of(job),
-                                                                                sequence);
+    fill<<<blocks_for(job), block_threads, 0, cudaStream_t(job->stream)>>>(data, count_of(job), sequence);
     return cudaGetLastError();
 }
 
@@ -52,6 +52,6 @@ int gb_bandwidth_enqueue_audit(const gb_job *job, const double *data, gb_sequenc
     const cudaError_t status = cudaMemsetAsync(tally, 0, sizeof *tally, stream);
     if (status != cudaSuccess)
         return status;
-    audit<<<resident_blocks(job), block_threads, 0, stream>>>(data, count_of(job), sequence, tally);
+    audit<<<blocks_for(job), block_threads, 0, stream>>>(data, count_of(job), sequence, tally);
     return cudaGetLastError();
 }

@@ -4,6 +4,7 @@
  * separately.
  */
 #include "kernels/bandwidth/device.h"
+#include "kernels/warp.cuh"
 
 namespace
 {
@@ -75,13 +76,6 @@ __global__ void __launch_bounds__(threads) map(operands in)
         reinterpret_cast<double2 *>(in.out)[tile + k * threads + threadIdx.x] = results[k];
 }
 
-__device__ double warp_sum(double value)
-{
-    for (int lanes = 16; lanes > 0; lanes /= 2)
-        value += __shfl_down_sync(~0U, value, lanes);
-    return value;
-}
-
 /* Leaves each block's sum in out[block], added in an order that depends on the grid alone. */
 template <gb_bandwidth_op op, int threads, int depth>
 __global__ void __launch_bounds__(threads) reduce(operands in)
@@ -100,13 +94,13 @@ __global__ void __launch_bounds__(threads) reduce(operands in)
     for (size_t i = 2 * tile + threadIdx.x; i < in.count; i += threads)
         sum += element_at<op>(in, i);
 
-    __shared__ double warp_sums[threads / 32];
+    __shared__ double warp_sums[threads / warp_lanes];
     sum = warp_sum(sum);
-    if (threadIdx.x % 32 == 0)
-        warp_sums[threadIdx.x / 32] = sum;
+    if (own_lane() == 0)
+        warp_sums[threadIdx.x / warp_lanes] = sum;
     __syncthreads();
-    if (threadIdx.x < 32) {
-        sum = warp_sum(threadIdx.x < threads / 32 ? warp_sums[threadIdx.x] : 0);
+    if (threadIdx.x < warp_lanes) {
+        sum = warp_sum(threadIdx.x < threads / warp_lanes ? warp_sums[threadIdx.x] : 0);
         if (threadIdx.x == 0)
             in.out[blockIdx.x] = sum;
     }

@@ -1,6 +1,7 @@
 /* The start of every iteration: Gerschgorin bounds, then the scaled rows in the order that counts read them.
  */
 #include "kernels/bisect/device.h"
+#include "kernels/warp.cuh"
 
 namespace
 {
@@ -9,25 +10,25 @@ constexpr int block_threads = 256;
 
 __device__ gb_interval join_warp(gb_interval bounds)
 {
-    for (int lanes = 16; lanes > 0; lanes /= 2)
-        bounds = gb_interval_join(
-            bounds, {__shfl_xor_sync(~0U, bounds.low, lanes), __shfl_xor_sync(~0U, bounds.high, lanes)});
+    for (int lanes = warp_lanes / 2; lanes > 0; lanes /= 2)
+        bounds = gb_interval_join(bounds, {__shfl_xor_sync(all_lanes, bounds.low, lanes),
+                                           __shfl_xor_sync(all_lanes, bounds.high, lanes)});
     return bounds;
 }
 
 __global__ void find_bounds(gb_matrix matrix, gb_bisect_notes *notes)
 {
-    constexpr int warps = block_threads / 32;
+    constexpr int warps = block_threads / warp_lanes;
     __shared__ gb_interval warp_bounds[warps];
     gb_bisect_stamp(notes, GB_BISECT_PREPARE);
     gb_interval bounds = {INFINITY, -INFINITY};
     for (int i = blockIdx.x * block_threads + threadIdx.x; i < matrix.n; i += gridDim.x * block_threads)
         bounds = gb_interval_join(bounds, gb_gerschgorin_disc(matrix, i));
     bounds = join_warp(bounds);
-    if (threadIdx.x % 32 == 0)
-        warp_bounds[threadIdx.x / 32] = bounds;
+    if (own_lane() == 0)
+        warp_bounds[threadIdx.x / warp_lanes] = bounds;
     __syncthreads();
-    if (threadIdx.x < 32)
+    if (threadIdx.x < warp_lanes)
         bounds = join_warp(warp_bounds[threadIdx.x % warps]);
     if (threadIdx.x == 0)
         notes->block_bounds[blockIdx.x] = bounds;
@@ -38,7 +39,7 @@ __global__ void find_bounds(gb_matrix matrix, gb_bisect_notes *notes)
 template <typename Real>
 __global__ void scale_rows(gb_bisect_device device, int bound_blocks)
 {
-    const gb_interval bounds = join_warp(device.notes->block_bounds[threadIdx.x % 32 % bound_blocks]);
+    const gb_interval bounds = join_warp(device.notes->block_bounds[own_lane() % bound_blocks]);
     const gb_lattice lattice = gb_lattice_over(bounds, device.cells, device.fp64);
     const gb_matrix_row *rows = device.matrix.rows;
     const int n = device.matrix.n;

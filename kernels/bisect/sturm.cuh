@@ -14,6 +14,7 @@
 #define GB_KERNELS_BISECT_STURM_CUH
 
 #include "kernels/bisect/lattice.h"
+#include "kernels/warp.cuh"
 
 namespace sturm
 {
@@ -23,16 +24,6 @@ constexpr int tally_rows = 32;
 
 template <typename Real>
 constexpr int rescale_rows = sizeof(Real) == 8 ? 16 : 4;
-
-inline __device__ unsigned high_word(float value)
-{
-    return __float_as_uint(value);
-}
-
-inline __device__ unsigned high_word(double value)
-{
-    return __double2hiint(value);
-}
 
 /* The power of two that brings a positive, normal number into [2, 4): its exponent field, inverted. */
 inline __device__ float inverse_scale(float size)

@@ -122,7 +122,7 @@ __device__ inline void write_triangles(const gb_mc_plan &plan, triangle_memory &
                                position);
         __syncwarp();
 
-        const int least = start + int(warp_lanes) < count ? warp_lanes : 1;
+        const int least = start + warp_lanes < count ? warp_lanes : 1;
         const uint32_t *staged = memory.staged;
 #pragma unroll 1
         for (; end >= least; begin = 0, end -= warp_lanes, staged += warp_lanes, group += warp_lanes)

@@ -22,7 +22,7 @@ static int add_slice(const struct gb_md *md, struct totals *totals, struct gb_er
         for (int axis = 0; axis < 3; axis++) {
             if (!(motion->position[axis] >= 0 && motion->position[axis] <= md->box * (1 + 4 * DBL_EPSILON)))
                 return gb_fail(err, GB_CAUSE_WRONG, "md: atom %zu has %c = %g, outside the box",
-                               md->slice->first + i + 1, "xyz"[axis], motion -> position[axis]);
+                               md->slice->first + i + 1, 'x' + axis, motion->position[axis]);
             totals->displacement[axis] += motion->position[axis] - md->box / 2;
             totals->momentum[axis] += motion->velocity[axis];
             totals->force[axis] += interaction->force[axis];

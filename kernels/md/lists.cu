@@ -60,7 +60,7 @@ __device__ void choose_halo(const gb_md_tiles &tiles, Workspace<Real> &work)
         for (int axis = 0; axis < 3; axis++)
             point.at[axis] += gb_md_stencil_step(stencil, axis) * side;
         const unsigned kept = __ballot_sync(all_lanes, tile.reaches(point));
-        if (threadIdx.x % warp_lanes == 0)
+        if (own_lane() == 0)
             work.kept[stencil * tile_warps + threadIdx.x / warp_lanes] = kept;
     }
 }
@@ -73,12 +73,7 @@ __device__ void number_halo(Workspace<Real> &work)
     unsigned count = 0;
     for (int warp = 0; warp < tile_warps && stencil < GB_MD_STENCIL; warp++)
         count += __popc(work.kept[stencil * tile_warps + warp]);
-    unsigned through = count;
-    for (int lanes = 1; lanes < warp_lanes; lanes *= 2) {
-        const unsigned before = __shfl_up_sync(all_lanes, through, lanes);
-        through += stencil >= lanes ? before : 0;
-    }
-    unsigned slot = padding_slots + through - count;
+    unsigned slot = padding_slots + running_sum(count) - count;
     for (int warp = 0; warp < tile_warps && stencil < GB_MD_STENCIL; warp++) {
         work.start[stencil * tile_warps + warp] = slot;
         slot += __popc(work.kept[stencil * tile_warps + warp]);
@@ -91,8 +86,7 @@ __device__ void number_halo(Workspace<Real> &work)
 template <typename Real>
 __device__ unsigned halo_slot_of(const Workspace<Real> &work, int stencil)
 {
-    const unsigned index = stencil * tile_warps + threadIdx.x / warp_lanes,
-                   bit = 1U << threadIdx.x % warp_lanes;
+    const unsigned index = stencil * tile_warps + threadIdx.x / warp_lanes, bit = 1U << own_lane();
     return work.kept[index] & bit ? work.start[index] + __popc(work.kept[index] & (bit - 1)) : halo_slots;
 }
 
@@ -145,16 +139,6 @@ __device__ void bound_groups(Workspace<Real> &work, unsigned count)
     work.groups[group].half[axis] = (high - low) / 2;
 }
 
-__device__ unsigned sign_word(float value)
-{
-    return __float_as_uint(value);
-}
-
-__device__ unsigned sign_word(double value)
-{
-    return __double2hiint(value);
-}
-
 /* The group's slots that are within reach. Every lane reads the same point at once. */
 template <typename Real>
 __device__ unsigned search_group(const Halo<Real> &halo, unsigned group, const Point<Real> &self)
@@ -166,7 +150,7 @@ __device__ unsigned search_group(const Halo<Real> &halo, unsigned group, const P
         Real excess = Real(-GB_MD_REACH * GB_MD_REACH);
         for (int axis = 0; axis < 3; axis++)
             excess += (self.at[axis] - other.at[axis]) * (self.at[axis] - other.at[axis]);
-        found = __funnelshift_l(sign_word(excess), found, 1);
+        found = __funnelshift_l(high_word(excess), found, 1);
     }
     return found;
 }
@@ -285,7 +269,7 @@ __global__ __launch_bounds__(stagger_threads) void stagger_lists(gb_md_tiles til
 int gb_md_enqueue_lists(const gb_md_tiles *tiles, void *stream)
 {
     launch_on_tiles(build_lists<float>, build_lists<double>, tiles, stream);
-    stagger_lists<<<tiles->count *(tile_slots / stagger_threads), stagger_threads, 0, cudaStream_t(stream)>>>(
-        *tiles);
+    const int blocks = tiles->count * (tile_slots / stagger_threads);
+    stagger_lists<<<blocks, stagger_threads, 0, cudaStream_t(stream)>>>(*tiles);
     return cudaGetLastError();
 }

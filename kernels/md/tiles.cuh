@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "kernels/md/tiles.h"
+#include "kernels/warp.cuh"
 
 namespace gb_md_device
 {
@@ -12,8 +13,6 @@ namespace gb_md_device
 constexpr int tile_slots = GB_MD_TILE_SLOTS;
 constexpr int halo_slots = GB_MD_HALO_SLOTS;
 constexpr int round_entries = GB_MD_ROUND_ENTRIES;
-constexpr int warp_lanes = 32;
-constexpr unsigned all_lanes = ~0U;
 
 /* Blocks on an SM, so that some compute while others wait for their halos. Turing has threads for three. */
 #if __CUDA_ARCH__ == 750

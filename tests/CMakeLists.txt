@@ -5,6 +5,10 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(gb_test_support STATIC ${support})
 target_link_libraries(gb_test_support PUBLIC gb::cmocka gb_harness)
 
+if(GB_SANITIZE MATCHES thread)
+  set(GB_TEST_LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/fail-on-races.sh)
+endif()
+
 # gb_add_test(NAME SOURCES file... [LIBRARIES lib...] [ON cpu gpu])
 # A cmocka program, run in the project's root, once for each word after ON (default: cpu), which it gets as its
 # argument. The gpu run has the label gpu, and exits with 77 to be skipped where there is no GPU.
@@ -14,7 +18,8 @@ function(gb_add_test name)
   target_link_libraries(test_${name} PRIVATE gb_test_support gb_product ${test_LIBRARIES})
   add_dependencies(test_${name} gpubench)
   if(NOT test_ON OR cpu IN_LIST test_ON)
-    add_test(NAME ${name} COMMAND test_${name} cpu WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    add_test(NAME ${name} COMMAND ${GB_TEST_LAUNCHER} $<TARGET_FILE:test_${name}> cpu
+      WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77)
   endif()
   if(gpu IN_LIST test_ON)

@@ -101,7 +101,7 @@ struct gb_monitor *gb_monitor_start(const struct gb_selection *selection)
 
 void gb_monitor_stop(struct gb_monitor *monitor)
 {
-    if (monitor && monitor->child.pid)
+    if (monitor)
         gb_child_reap(&monitor->child, exit_grace_s);
     free(monitor);
 }

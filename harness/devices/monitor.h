@@ -1,9 +1,6 @@
-/* Telemetry. A child process samples NVML, so a hung or missing library costs the readings and nothing else.
- */
+/* Telemetry. A child process samples NVML, so a hung or missing library costs only the readings. */
 #ifndef GB_HARNESS_DEVICES_MONITOR_H
 #define GB_HARNESS_DEVICES_MONITOR_H
-
-#include <sys/types.h>
 
 #include "harness/devices/select.h"
 
@@ -11,8 +8,8 @@
 struct gb_conditions {
     double sm_clock_mhz, memory_clock_mhz, power_w; /* means */
     double temperature_c, pcie_gen, pcie_width;     /* the highest seen */
-    double energy_j;
-    double ecc_errors;  /* new in the window, corrected and not */
+    double energy_j, energy_rate_w;                 /* by the card's energy counter, where it has one */
+    double ecc_errors;                              /* new in the window, corrected and not */
     char throttle[128]; /* the reasons seen, space-separated, such as "power_cap hw_thermal" */
     int most_processes; /* with a compute context on the card at one time, ours included */
 };

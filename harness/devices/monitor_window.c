@@ -63,6 +63,8 @@ struct gb_conditions gb_card_window_summary(const struct gb_card_window *window,
     const struct gb_counter *energy = &window->energy_j;
     double span_s = energy->last_s - energy->first_s;
     double drawn_w = span_s >= least_energy_span_s ? energy->growth / span_s : mean_of(window->power_w);
+    if (energy->count == 0)
+        drawn_w = NAN;
     struct gb_conditions conditions = {
         .sm_clock_mhz = mean_of(window->sm_clock_mhz),
         .memory_clock_mhz = mean_of(window->memory_clock_mhz),
@@ -70,7 +72,8 @@ struct gb_conditions gb_card_window_summary(const struct gb_card_window *window,
         .temperature_c = window->samples ? window->temperature_c : NAN,
         .pcie_gen = window->samples ? window->pcie_gen : NAN,
         .pcie_width = window->samples ? window->pcie_width : NAN,
-        .energy_j = energy->count ? drawn_w * length_s : NAN,
+        .energy_j = drawn_w * length_s,
+        .energy_rate_w = drawn_w,
         .ecc_errors = window->ecc_errors.count > 1 ? window->ecc_errors.growth : NAN,
         .most_processes = window->most_processes,
     };

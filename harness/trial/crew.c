@@ -1,7 +1,9 @@
 #include "harness/trial/crew.h"
 
+#include <math.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/clock.h"
 #include "common/text.h"
@@ -19,6 +21,7 @@ int gb_crew_open(struct gb_crew *crew, struct gb_trial *trial, struct gb_pool *p
     *crew = (struct gb_crew){.trial = trial,
                              .pool = pool,
                              .timeout_s = timeout_s,
+                             .awake_s = gb_now_s(),
                              .members = calloc(count, sizeof *crew->members),
                              .timelines = calloc(count, sizeof *crew->timelines)};
     if (crew->members && crew->timelines)
@@ -42,8 +45,7 @@ void gb_crew_order(struct gb_crew *crew, const struct gb_order *order)
     member->order = order->kind;
     member->owes_answer = true;
     member->heard_s = gb_now_s();
-    /* A worker that has died is noticed when we next listen. One that has stopped reading must not stop us.
-     */
+    /* A worker that has died is noticed when we next listen. One that no longer reads must not stop us. */
     struct pollfd room = {.fd = child->socket, .events = POLLOUT};
     while (poll(&room, 1, 0) == 0 && !member->done && !crew->broken)
         gb_crew_listen(crew);
@@ -84,6 +86,8 @@ static void note_ready(struct gb_member *member, struct gb_tenant *tenant, const
         outcome->sms = ready->sms;
     gb_copy_text(outcome->details, sizeof outcome->details, ready->details);
     gb_copy_text(outcome->warnings, sizeof outcome->warnings, ready->warning);
+    gb_outcome_warn(outcome, ready->place.warning);
+    member->as_ready = *outcome;
 }
 
 static void note_progress(struct gb_crew *crew, int tenant, const struct gb_progress *progress)
@@ -120,13 +124,14 @@ static void give_up_on(struct gb_crew *crew, int tenant, const struct gb_error *
     member->owes_answer = member->running = false;
 }
 
+/* A scheduler signals every process of a job, and a worker that dies of that is no fault of its device. */
 static void note_death(struct gb_crew *crew, struct gb_worker *worker)
 {
-    bool was_broken = crew->broken;
     char how[96];
     struct gb_error error;
     gb_describe(&error, GB_CAUSE_FAULT, "the worker process %s",
                 gb_describe_exit(gb_child_reap(&worker->child, 2), how, sizeof how));
+    bool was_broken = crew->broken || gb_stop_signal();
     for (int i = 0; i < crew->trial->count; i++)
         if (gb_pool_worker(crew->pool, i) == worker)
             give_up_on(crew, i, &error, was_broken);
@@ -162,7 +167,7 @@ static void watch_deadlines(struct gb_crew *crew)
             (quietest < 0 || member->heard_s < crew->members[quietest].heard_s))
             quietest = i;
     }
-    if (quietest < 0 || gb_now_s() - crew->members[quietest].heard_s < crew->timeout_s)
+    if (quietest < 0 || crew->awake_s - crew->members[quietest].heard_s < crew->timeout_s)
         return;
     struct gb_error error;
     gb_describe(&error, GB_CAUSE_TIMEOUT,
@@ -171,27 +176,38 @@ static void watch_deadlines(struct gb_crew *crew)
     give_up_on(crew, quietest, &error, false);
 }
 
-/* A scheduler may suspend the whole job. The tenants' silence meanwhile is no hang. */
-static void pause_briefly(struct gb_crew *crew)
+/* A scheduler may suspend the whole job at any moment. The tenants' silence meanwhile is no hang. */
+static void allow_for_absence(struct gb_crew *crew)
 {
-    double before_s = gb_now_s();
-    gb_sleep_s(listening_pause_s);
-    double paused_s = gb_now_s() - before_s;
-    if (paused_s < suspension_s)
+    double now_s = gb_now_s(), absent_s = now_s - crew->awake_s;
+    crew->awake_s = now_s;
+    if (absent_s < suspension_s)
         return;
     crew->was_suspended = true;
     for (int i = 0; i < crew->trial->count; i++)
-        crew->members[i].heard_s += paused_s;
+        crew->members[i].heard_s = fmin(crew->members[i].heard_s + absent_s, now_s);
 }
 
 void gb_crew_listen(struct gb_crew *crew)
 {
-    pause_briefly(crew);
+    gb_sleep_s(listening_pause_s);
+    allow_for_absence(crew);
     for (int i = 0; i < crew->pool->count; i++)
         drain(crew, &crew->pool->workers[i]);
     if (!crew->broken)
         watch_deadlines(crew);
     crew->broken |= gb_stop_signal() != 0;
+}
+
+void gb_crew_open_window(struct gb_crew *crew, double from_s)
+{
+    allow_for_absence(crew); /* writing the last window's rows may have been slow */
+    crew->was_suspended = false;
+    for (int i = 0; i < crew->trial->count; i++) {
+        gb_timeline_trim(&crew->timelines[i], from_s);
+        memset(&crew->members[i].times, 0, sizeof crew->members[i].times);
+        crew->trial->tenants[i].outcome = crew->members[i].as_ready;
+    }
 }
 
 bool gb_crew_is_busy(const struct gb_crew *crew)

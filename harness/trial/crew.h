@@ -1,5 +1,4 @@
-/* The coordinator's side of the protocol: orders a trial's tenants about, listens, and watches their
- * deadlines. */
+/* The coordinator's side of the protocol: orders a trial's tenants, listens, and watches deadlines. */
 #ifndef GB_HARNESS_TRIAL_CREW_H
 #define GB_HARNESS_TRIAL_CREW_H
 
@@ -13,6 +12,7 @@ struct gb_member {
     double heard_s;           /* when it last spoke or was spoken to */
     double cost;
     struct gb_histogram times;
+    struct gb_outcome as_ready; /* before any window added to it */
 };
 
 struct gb_crew {
@@ -21,8 +21,9 @@ struct gb_crew {
     double timeout_s;
     struct gb_member *members;
     struct gb_timeline *timelines;
-    bool broken; /* a tenant has failed, or a stop signal has come */
-    bool was_suspended;
+    bool broken;        /* a tenant has failed, or a stop signal has come */
+    bool was_suspended; /* since the window opened */
+    double awake_s;     /* when we were last known to be running */
 };
 
 /* The pool must have been prepared for the trial. */
@@ -36,6 +37,9 @@ void gb_crew_order_all(struct gb_crew *crew, enum gb_order_kind kind);
 
 /* Takes in the reports of the next few milliseconds. Failures go into the tenants' outcomes. */
 void gb_crew_listen(struct gb_crew *crew);
+
+/* Forgets what was heard before `from_s`, and takes back what an earlier window put in the outcomes. */
+void gb_crew_open_window(struct gb_crew *crew, double from_s);
 
 /* Whether any tenant has yet to answer its latest order. */
 bool gb_crew_is_busy(const struct gb_crew *crew);

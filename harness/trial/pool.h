@@ -12,9 +12,8 @@
 
 struct gb_worker {
     struct gb_child child;
-    const struct gb_device
-        *device; /* the only one it sees, as ordinal 0; NULL if it serves the whole trial */
-    int number;  /* of its tenant on that device */
+    const struct gb_device *device; /* the only one it sees, as ordinal 0; NULL if it serves them all */
+    int number;                     /* of its tenant on that device */
 };
 
 /* Starts as {0}, with the first two set. */
@@ -30,8 +29,7 @@ struct gb_pool {
     struct gb_mps *mps;
 };
 
-/* Leaves just the workers that a trial needs, and the MPS daemon if it needs that. A command needs no worker.
- */
+/* Leaves just the workers that a trial needs (a command needs none), and the MPS daemon if it needs that. */
 int gb_pool_prepare(struct gb_pool *pool, const struct gb_trial *trial, struct gb_error *err);
 
 /* After that: the worker of a tenant, by its position in the trial. */

@@ -1,7 +1,6 @@
 #include "harness/trial/runner.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "common/clock.h"
 #include "common/text.h"
@@ -108,12 +107,6 @@ static bool warm_up(struct heat *heat)
     return false;
 }
 
-static void warn(struct gb_outcome *outcome, const char *warning)
-{
-    if (*warning)
-        gb_append(outcome->warnings, sizeof outcome->warnings, "; ", "%s", warning);
-}
-
 /* Process numbers may come from another namespace, so other people's processes are found by counting. */
 static int own_processes(const struct gb_trial *trial)
 {
@@ -128,8 +121,7 @@ static void measure_tenant(struct heat *heat, int index, double from_s, double t
     const struct gb_tenant *tenant = &heat->trial->tenants[index];
     const struct gb_member *member = &heat->crew.members[index];
     const struct gb_timeline *timeline = &heat->crew.timelines[index];
-    /* Under --iterations a tenant is timed over its own work, and keeps up its load until the last has
-     * finished. */
+    /* Under --iterations each is timed over its own work, and keeps up its load until the last is done. */
     if (heat->rules->window.iterations > 0)
         to_s = gb_timeline_reach_s(timeline, from_s, heat->rules->window.iterations);
     gb_window_measure(timeline, from_s, to_s, member->cost, outcome);
@@ -140,31 +132,19 @@ static void measure_tenant(struct heat *heat, int index, double from_s, double t
         tenant->spec->kernel->annotate(tenant->spec, outcome->throughput, outcome->details,
                                        sizeof outcome->details);
 
-    warn(outcome, outcome->place.warning);
     if (heat->unsettled)
-        warn(outcome, "unsettled: throughput was still trending after the warm-up");
+        gb_outcome_warn(outcome, "unsettled: throughput was still trending after the warm-up");
     if (heat->crew.was_suspended)
-        warn(outcome, "gpubench was suspended during the window");
+        gb_outcome_warn(outcome, "gpubench was suspended during the window");
     if (outcome->conditions.most_processes > own_processes(heat->trial))
-        warn(outcome, "another process used the card during the trial");
+        gb_outcome_warn(outcome, "another process used the card during the trial");
 }
 
-static void open_window(struct heat *heat, double from_s)
-{
-    gb_monitor_open_window(heat->runner->monitor);
-    heat->crew.was_suspended = false;
-    for (int i = 0; i < heat->trial->count; i++) {
-        gb_timeline_trim(&heat->crew.timelines[i], from_s);
-        memset(&heat->crew.members[i].times, 0, sizeof(struct gb_histogram));
-    }
-}
-
-/* Runs a window that opens at `from_s`, and fills the outcomes. Returns when it closed, or NaN if it broke.
- */
+/* Runs a window that opens at `from_s`, and fills the outcomes. Returns when it closed; NaN if it broke. */
 static double run_window(struct heat *heat, double from_s, struct gb_window_rule rule)
 {
-    open_window(heat, from_s);
-    double opened_s = gb_now_s();
+    gb_monitor_open_window(heat->runner->monitor);
+    gb_crew_open_window(&heat->crew, from_s);
     double to_s = INFINITY;
     while (isinf(to_s)) {
         if (!attend(heat))
@@ -172,31 +152,20 @@ static double run_window(struct heat *heat, double from_s, struct gb_window_rule
         to_s = gb_window_close_s(heat->crew.timelines, heat->trial->count, from_s, rule);
     }
     struct gb_conditions conditions = {0};
-    double watched_s = gb_now_s() - opened_s;
     for (int i = 0; i < heat->trial->count; i++) {
         struct gb_tenant *tenant = &heat->trial->tenants[i];
         if (tenant->number == 0)
             conditions = gb_monitor_conditions(heat->runner->monitor, tenant->device);
         tenant->outcome.conditions = conditions;
         measure_tenant(heat, i, from_s, to_s, &tenant->outcome);
-        /* The monitor has watched until we knew of the close, which is up to a batch later. */
-        tenant->outcome.conditions.energy_j *= tenant->outcome.window_s / watched_s;
+        /* The monitor has watched until now, which is some time after the close. */
+        tenant->outcome.conditions.energy_j = conditions.energy_rate_w * tenant->outcome.window_s;
     }
     return to_s;
 }
 
-/* Takes back what a window added to the outcomes. `as_ready` has them as they were before any. */
-static void reset_outcomes(struct gb_trial *trial, const struct gb_outcome *as_ready)
-{
-    for (int i = 0; i < trial->count; i++)
-        trial->tenants[i].outcome = as_ready[i];
-}
-
 static bool run_soak(struct heat *heat)
 {
-    static struct gb_outcome as_ready[GB_MAX_DEVICES];
-    for (int i = 0; i < heat->trial->count; i++)
-        as_ready[i] = heat->trial->tenants[i].outcome;
     /* Ten intervals, or more where that would make them longer than a minute, or fewer if very short. */
     double soak_s = heat->rules->soak_s;
     int intervals = (int)fmax(ceil(soak_s / 60), fmin(10, ceil(soak_s / 0.1)));
@@ -205,7 +174,6 @@ static bool run_soak(struct heat *heat)
     for (int i = 1; i < intervals && !isnan(from_s); i++) {
         if (heat->rules->on_interval)
             heat->rules->on_interval(heat->rules->observer, heat->trial);
-        reset_outcomes(heat->trial, as_ready);
         from_s = run_window(heat, from_s, rule);
     }
     return !isnan(from_s);

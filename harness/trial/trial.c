@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "common/text.h"
+
 struct gb_outcome gb_outcome_blank(void)
 {
     return (struct gb_outcome){.throughput = NAN,
@@ -17,4 +19,10 @@ struct gb_outcome gb_outcome_blank(void)
                                .sms = NAN,
                                .place.numa_node = -1,
                                .conditions = gb_monitor_conditions(NULL, NULL)};
+}
+
+void gb_outcome_warn(struct gb_outcome *outcome, const char *warning)
+{
+    if (*warning)
+        gb_append(outcome->warnings, sizeof outcome->warnings, "; ", "%s", warning);
 }

@@ -54,4 +54,7 @@ struct gb_trial {
 /* No failure, and nothing known. */
 struct gb_outcome gb_outcome_blank(void);
 
+/* Adds to the warnings. "" adds nothing. */
+void gb_outcome_warn(struct gb_outcome *outcome, const char *warning);
+
 #endif

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "common/text.h"
 #include "results/stats.h"
 
 static const double fewest_iterations = 10;
@@ -74,12 +73,12 @@ double gb_window_close_s(const struct gb_timeline *timelines, int count, double 
 void gb_window_measure(const struct gb_timeline *timeline, double from_s, double to_s, double cost,
                        struct gb_outcome *outcome)
 {
+    double iterations = gb_timeline_work(timeline, from_s, to_s);
     outcome->window_s = to_s - from_s;
-    outcome->iterations = round(1e3 * gb_timeline_work(timeline, from_s, to_s)) / 1e3;
-    outcome->throughput = cost * gb_timeline_work(timeline, from_s, to_s) / outcome->window_s;
+    outcome->iterations = round(1e3 * iterations) / 1e3;
+    outcome->throughput = cost * iterations / outcome->window_s;
     if (outcome->iterations < fewest_iterations) {
-        gb_append(outcome->warnings, sizeof outcome->warnings, "; ",
-                  "fewer than ten iterations in the window, so no interval");
+        gb_outcome_warn(outcome, "fewer than ten iterations in the window, so no interval");
         return;
     }
     double rates[GB_SLICES];

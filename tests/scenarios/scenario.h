@@ -11,6 +11,10 @@
 #define ALL_SMALL                                                                                            \
     "--set bytes=1MiB --set bisect.n=64 --set mcubes.n=32 --set gemm.n=64 --set atoms=500 --set steps=2 "
 
+/* Bash: waits until a file holds some text, or a minute has passed. */
+#define AWAIT_IN(file, text) "until grep -qs '" text "' " file " || ((SECONDS > 60)); do sleep 0.02; done; "
+#define AWAIT(text) AWAIT_IN("machine.journal", text)
+
 /* Begins a scenario in an empty scratch folder. The file is `machine`, and its journal `machine.journal`. */
 void describe_machine(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

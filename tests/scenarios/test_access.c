@@ -1,7 +1,7 @@
 /* Exclusive and prohibited cards, and cards that another process holds. */
-#include "tests/scenarios/scenario.h"
+#include <signal.h>
 
-#define AWAIT(line) "until grep -q '" line "' machine.journal || ((SECONDS > 60)); do sleep 0.02; done; "
+#include "tests/scenarios/scenario.h"
 
 /* Another run holds gpu0 until the shell ends, or until `kill $holder`. */
 #define WHILE_HELD                                                                                           \
@@ -99,6 +99,27 @@ static void test_free_passes_over_held_and_prohibited_cards(void **state)
     assert_contains(play(3, WHILE_HELD BRIEFLY SMALL "--devices free:3"), "2 of 4 GPUs are free");
 }
 
+static void test_free_looks_again_until_enough_cards_are_free(void **state)
+{
+    (void)state;
+    describe_machine("card\ncard mode=prohibited\ncard\n");
+    const char *said = play(0, WHILE_HELD BRIEFLY SMALL "--devices free:2 --wait 2m 2>notices & " AWAIT_IN(
+                                   "notices", "waiting up to") "kill $holder; wait $! && cat notices");
+    assert_contains(said, "1 of 3 GPUs is free: gpu0 is in use by pid");
+    assert_rows(1, "experiment=together, device=gpu0, status=ok");
+    assert_rows(1, "experiment=together, device=gpu2, status=ok");
+    assert_rows(0, "warnings~another process");
+}
+
+static void test_a_signal_ends_the_wait_for_a_free_card(void **state)
+{
+    (void)state;
+    describe_machine("card used=8GiB\n");
+    play(128 + SIGTERM, BRIEFLY SMALL
+         "--devices free --wait 1h 2>notices & " AWAIT_IN("notices", "waiting up to") "kill $!; wait $!");
+    assert_int_equal(count_rows("") + count_notes("context"), 0);
+}
+
 static void test_runs_that_start_together_pick_different_cards(void **state)
 {
     (void)state;
@@ -121,6 +142,8 @@ int main(void)
         cmocka_unit_test(test_a_stranger_on_a_shared_card_is_a_warning),
         cmocka_unit_test(test_a_prohibited_card_under_all_and_by_name),
         cmocka_unit_test(test_free_passes_over_held_and_prohibited_cards),
+        cmocka_unit_test(test_free_looks_again_until_enough_cards_are_free),
+        cmocka_unit_test(test_a_signal_ends_the_wait_for_a_free_card),
         cmocka_unit_test(test_runs_that_start_together_pick_different_cards),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

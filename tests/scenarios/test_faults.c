@@ -1,4 +1,6 @@
 /* One card of eight goes bad, and the other seven report. */
+#include <signal.h>
+
 #include "tests/scenarios/scenario.h"
 
 /* With 40 iterations in the window, the 25th is well after the check that precedes it. */
@@ -102,6 +104,22 @@ static void test_every_kernel_notices_a_wrong_value_and_a_nan(void **state)
     assert_rows(0, "status=ok");
 }
 
+/* As a scheduler ends a job. The coordinator is held until its worker has died, so it learns of both at once.
+ */
+static void test_a_signal_to_every_process_blames_no_card(void **state)
+{
+    (void)state;
+    describe_machine("card\n");
+    play(128 + SIGTERM, RUN SMALL
+         "--duration 10m & run=$!; " AWAIT("job card=0") "worker=$(sed -n 's/.*pid=//p' machine.journal); "
+                                                         "kill -STOP $run; kill $run $worker; "
+                                                         "until grep -q zombie /proc/$worker/status || "
+                                                         "((SECONDS > 60)); do sleep 0.02; done; "
+                                                         "kill -CONT $run; wait $run");
+    assert_rows(1, "status=interrupted, message=stopped by signal %d", SIGTERM);
+    assert_int_equal(count_rows(""), 1);
+}
+
 #define WITH(test, fault)                                                                                    \
     {                                                                                                        \
         .name = #test " " #fault, .test_func = (test), .initial_state = &(fault)                             \
@@ -127,6 +145,7 @@ int main(void)
         cmocka_unit_test(test_a_failure_is_recorded_at_the_width_that_it_happened),
         cmocka_unit_test(test_a_hung_card_costs_one_timeout),
         cmocka_unit_test(test_every_kernel_notices_a_wrong_value_and_a_nan),
+        cmocka_unit_test(test_a_signal_to_every_process_blames_no_card),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -79,6 +79,15 @@ static void test_throttled_samples_are_kept_and_flagged(void **state)
     assert_rows(2, "device=gpu1, status=ok, throttle=, sm_clock_mhz=1500, power_w=200, ecc_errors=0");
 }
 
+/* The cards' readings are fetched one after another, once the window has closed. */
+static void test_energy_is_that_of_the_window_on_every_card(void **state)
+{
+    (void)state;
+    describe_machine("card\ncard\ncard\n");
+    play(0, RUN SMALL "--duration 10ms");
+    assert_rows(6, "status=ok, power_w=200, energy_j=2");
+}
+
 static void test_a_sound_soak_passes(void **state)
 {
     (void)state;
@@ -100,6 +109,16 @@ static void test_a_soak_fails_on_ecc_errors_and_throttling(void **state)
     assert_contains(said, "gpu2 FAIL: throttled by hw_thermal, hw_slowdown in 3 of 3 intervals");
     assert_rows(9, "experiment=soak, status=ok");
     assert_true(count_rows("device=gpu1, ecc_errors=0") < 3);
+}
+
+/* The card keeps a hundredth of its speed, which is far less than a loaded host leaves it at the start. */
+static void test_a_soak_fails_on_a_loss_of_speed(void **state)
+{
+    (void)state;
+    describe_machine("card slows_after=2\n");
+    const char *said = play(1, RUN SMALL "--soak 4s");
+    assert_contains(said, "gpu0 FAIL: bisect n=64 lost");
+    assert_rows(10, "experiment=soak, status=ok, throttle=, ecc_errors=0");
 }
 
 /* Only a soak, which digests every iteration, can see this. */
@@ -131,8 +150,10 @@ int main(void)
         cmocka_unit_test(test_without_nvml_readings_are_empty),
         cmocka_unit_test(test_a_hung_nvml_does_not_stop_a_run),
         cmocka_unit_test(test_throttled_samples_are_kept_and_flagged),
+        cmocka_unit_test(test_energy_is_that_of_the_window_on_every_card),
         cmocka_unit_test(test_a_sound_soak_passes),
         cmocka_unit_test(test_a_soak_fails_on_ecc_errors_and_throttling),
+        cmocka_unit_test(test_a_soak_fails_on_a_loss_of_speed),
         cmocka_unit_test(test_a_soak_catches_one_wrong_iteration),
         cmocka_unit_test(test_a_soak_covers_most_of_free_memory),
     };

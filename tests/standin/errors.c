@@ -1,5 +1,4 @@
 /* The stand-in runtime's errors, and the rule that a handle is used only where it was made. */
-#include <stdio.h>
 
 #include "tests/standin/runtime.h"
 

@@ -18,6 +18,7 @@ const bool gb_cuda_has_ptx = true;
 
 static const double usual_iteration_s = 1e-3;
 static const double share_of_limit = 0.85;
+static const double slowdown = 100;
 
 /* Whether the card's fault applies to this job, at a named stage or, if NULL, at its present iteration. */
 static bool is_due(cudaStream_t stream, const char *stage)
@@ -73,15 +74,18 @@ static void take_time(cudaStream_t stream)
     const struct standin_place *place = &stream->place;
     struct ledger_card *card = ledger_card(place->card);
     double start_s = fmax(stream->done_s, gb_now_s());
+    if (stream->iterations <= 2)
+        stream->loaded_since_s = start_s;
+    bool has_slowed = start_s - stream->loaded_since_s > standin_number(place->card, "slows_after");
+    double each_s = stream->iteration_s * (has_slowed ? slowdown : 1);
     card->iterations++;
     if (place->green) {
-        stream->done_s =
-            start_s + stream->iteration_s * standin_number(place->card, "sms") / place->green->sms;
+        stream->done_s = start_s + each_s * standin_number(place->card, "sms") / place->green->sms;
         return;
     }
     double busy_until_s = card->busy_until_s;
     do
-        stream->done_s = fmax(start_s, busy_until_s) + stream->iteration_s;
+        stream->done_s = fmax(start_s, busy_until_s) + each_s;
     while (!atomic_compare_exchange_weak(&card->busy_until_s, &busy_until_s, stream->done_s));
 }
 

@@ -22,7 +22,7 @@ static const char host_defaults[] = "driver=current order=nvml nvml=full mps=pri
 static const char card_defaults[] =
     "name=Stand-in_A capability=9.0 sms=132 memory=16GiB used=0 pci=next mode=default display=off mig=off "
     "ecc=on nvml_ecc=same ecc_pending=same ecc_every=0 temperature=50 throttle=0 power_limit=300 width=16 "
-    "speed=1 no_peer=none corrupts=none fault=none at=1 job=every from_job=1";
+    "speed=1 slows_after=inf no_peer=none corrupts=none fault=none at=1 job=every from_job=1";
 
 static struct {
     const char *path;

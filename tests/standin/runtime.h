@@ -39,7 +39,8 @@ struct CUstream_st {
     /* Of the job that runs on it. */
     int64_t iterations;
     double iteration_s;
-    bool is_doomed; /* its card's fault applies to it */
+    double loaded_since_s; /* when its first unchecked iteration began */
+    bool is_doomed;        /* its card's fault applies to it */
 };
 
 extern _Thread_local struct standin_place standin_here;

@@ -192,21 +192,20 @@ static int judge_copies(struct round *round)
 
 static void describe_copy(const struct gb_command_copy *copy, bool under_mps, struct gb_outcome *outcome)
 {
-    char *details = outcome->details, *warnings = outcome->warnings;
+    char *details = outcome->details;
     gb_append(details, sizeof outcome->details, " ", "job=%d cores=%d", copy->job, outcome->place.cores);
     if (copy->peak_gpu_bytes > 0)
         gb_append(details, sizeof outcome->details, " ", "peak_gpu_bytes=%.0f", copy->peak_gpu_bytes);
     if (copy->card_used)
         gb_append(details, sizeof outcome->details, " ", "card_used=%s", copy->card_used->uuid);
+    gb_outcome_warn(outcome, outcome->place.warning);
     if (copy->card_used && copy->card_used != copy->tenant->device)
-        gb_append(warnings, sizeof outcome->warnings, "; ", "the command used %s, not the card it was given",
-                  copy->card_used->label);
+        gb_append(outcome->warnings, sizeof outcome->warnings, "; ",
+                  "the command used %s, not the card it was given", copy->card_used->label);
     if (under_mps && !copy->attached)
-        gb_append(warnings, sizeof outcome->warnings, "; ",
-                  "MPS had enough clients, but none could be traced to this copy");
+        gb_outcome_warn(outcome, "MPS had enough clients, but none could be traced to this copy");
     if (copy->report.left_processes)
-        gb_append(warnings, sizeof outcome->warnings, "; ",
-                  "the command left processes running, which were stopped and not timed");
+        gb_outcome_warn(outcome, "the command left processes running, which were stopped and not timed");
 }
 
 static void record_success(struct round *round)

@@ -10,7 +10,7 @@ enum {
 };
 
 /* Each listing runs the control program on the cores being measured, so they grow rarer. */
-static const double FIRST_LIST_S = 0.1, SLOWEST_LIST_S = 2;
+static const double first_list_s = 0.1, slowest_list_s = 2;
 
 static struct gb_command_copy *owner_of(const struct gb_watch *watch, pid_t pid)
 {
@@ -76,7 +76,7 @@ static void list_mps_clients(struct gb_watch *watch)
 {
     pid_t pids[GB_MPS_MAX_CLIENTS];
     note_clients(watch, pids, gb_mps_clients(gb_mps_folder(watch->mps), pids, GB_MPS_MAX_CLIENTS));
-    watch->list_period_s = fmin(1.2 * watch->list_period_s, SLOWEST_LIST_S);
+    watch->list_period_s = fmin(1.2 * watch->list_period_s, slowest_list_s);
     watch->next_list_s = gb_now_s() + watch->list_period_s;
 }
 
@@ -84,8 +84,8 @@ void gb_watch_open(struct gb_watch *watch)
 {
     if (watch->mps) /* skips the clients of earlier trials */
         gb_mps_logged_clients(gb_mps_folder(watch->mps), &watch->log_offset, NULL, 0);
-    watch->list_period_s = FIRST_LIST_S;
-    watch->next_list_s = gb_now_s() + FIRST_LIST_S;
+    watch->list_period_s = first_list_s;
+    watch->next_list_s = gb_now_s() + first_list_s;
     gb_monitor_open_window(watch->monitor);
 }
 

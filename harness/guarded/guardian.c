@@ -1,7 +1,6 @@
 #include "harness/guarded/guardian.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -13,7 +12,7 @@
 #include "harness/guarded/guardian_process.h"
 
 /* Longer than all the steps of a clean-up together, each of which has its own deadline. */
-static const double CLEAN_UP_S = 120;
+static const double clean_up_s = 120;
 
 static int signal_queue = -1;
 
@@ -35,8 +34,7 @@ void gb_guardian_dismiss(struct gb_child *guardian)
 
 void gb_guardian_reap(struct gb_child *guardian)
 {
-    if (guardian->pid)
-        gb_child_reap(guardian, CLEAN_UP_S);
+    gb_child_reap(guardian, clean_up_s);
 }
 
 /* Returns the next signal, 0 when the socket can be read, or -1. */
@@ -74,8 +72,7 @@ static bool outlive_parent(void)
     signal(SIGCHLD, SIG_DFL);
     signal_queue = signalfd(-1, &set, SFD_CLOEXEC);
     prctl(PR_SET_NAME, "gb-guardian"); /* out of the way of `killall -9 gpubench` */
-    return signal_queue >= 0 && prctl(PR_SET_PDEATHSIG, 0) == 0 && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 &&
-           fcntl(GB_PARENT_SOCKET, F_SETFD, FD_CLOEXEC) == 0;
+    return signal_queue >= 0 && prctl(PR_SET_PDEATHSIG, 0) == 0 && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
 }
 
 int gb_guardian_main(void)

@@ -62,6 +62,7 @@ static bool await_end(struct gb_copy_report *report)
     return false;
 }
 
+/* A coordinator that has dismissed us, or got the same signal, reads no report: any other stop is a fault. */
 static int run(struct ward *ward, struct gb_error *err)
 {
     if (prepare(ward, err) < 0)
@@ -69,14 +70,14 @@ static int run(struct ward *ward, struct gb_error *err)
     announce(ward, GB_COPY_READY);
     char go;
     if (!gb_guardian_receive(&go, sizeof go))
-        return gb_fail(err, GB_CAUSE_INTERRUPTED, "stopped before it started");
+        return gb_fail(err, GB_CAUSE_FAULT, "its guardian process was stopped before it started");
     ward->report.start_s = gb_now_s();
     ward->report.pid = gb_start_program(ward->arguments, environ, ward->input, ward->log);
     if (ward->report.pid < 0)
         return gb_fail(err, GB_CAUSE_COMMAND, "cannot run %s: %s", ward->arguments[0], strerror(errno));
     announce(ward, GB_COPY_STARTED);
     if (!await_end(&ward->report))
-        return gb_fail(err, GB_CAUSE_INTERRUPTED, "stopped by a signal");
+        return gb_fail(err, GB_CAUSE_FAULT, "its guardian process was stopped");
     ward->report.left_processes = !gb_await_descendants(0);
     return 0;
 }

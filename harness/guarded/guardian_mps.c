@@ -10,7 +10,7 @@
 #include "harness/guarded/guardian_process.h"
 #include "harness/guarded/mps_control.h"
 
-static const double DRAIN_S = 5, QUIT_S = 5;
+static const double drain_s = 5, quit_s = 5;
 
 static int make_folder(char *folder, struct gb_error *err)
 {
@@ -35,7 +35,7 @@ static int remove_entry(const char *path, const struct stat *file, int type, str
 /* Stopping a server under a busy client can hang the card, so clients get time to leave by themselves. */
 static void drain(const char *folder)
 {
-    double deadline_s = gb_now_s() + DRAIN_S;
+    double deadline_s = gb_now_s() + drain_s;
     for (pid_t client; gb_mps_clients(folder, &client, 1) > 0; gb_sleep_s(0.05)) {
         if (gb_now_s() > deadline_s) {
             gb_mps_terminate_clients(folder, 0);
@@ -55,7 +55,7 @@ void gb_guard_mps(void)
             gb_await_descendants(0);
         drain(report.folder);
         gb_mps_quit(report.folder);
-        gb_await_descendants(QUIT_S);
+        gb_await_descendants(quit_s);
     }
     gb_end_descendants();
     if (have_folder)

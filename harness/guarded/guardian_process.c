@@ -16,7 +16,7 @@
 #include "common/clock.h"
 #include "common/text.h"
 
-static const double TERM_GRACE_S = 2, KILL_GRACE_S = 20, REAP_PERIOD_S = 0.005;
+static const double term_grace_s = 2, kill_grace_s = 20, reap_period_s = 0.005;
 
 static bool is_executable(const char *path)
 {
@@ -108,7 +108,7 @@ bool gb_await_descendants(double timeout_s)
             continue;
         if (gb_now_s() >= deadline_s)
             return false;
-        gb_sleep_s(REAP_PERIOD_S);
+        gb_sleep_s(reap_period_s);
     }
 }
 
@@ -130,10 +130,10 @@ bool gb_end_descendants(void)
     if (gb_await_descendants(0))
         return true;
     signal_descendants(SIGTERM);
-    if (gb_await_descendants(TERM_GRACE_S))
+    if (gb_await_descendants(term_grace_s))
         return true;
     /* Again and again, since a process may fork while the list is being read. */
-    for (double deadline_s = gb_now_s() + KILL_GRACE_S; gb_now_s() < deadline_s;) {
+    for (double deadline_s = gb_now_s() + kill_grace_s; gb_now_s() < deadline_s;) {
         signal_descendants(SIGKILL);
         if (gb_await_descendants(0.1))
             return true;

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "common/clock.h"
-#include "common/text.h"
 #include "harness/child.h"
 #include "harness/guarded/guardian_process.h"
 
@@ -19,7 +18,7 @@ enum {
     COMMAND_SIZE = 64,
 };
 
-static const double ANSWER_S = 10, SERVER_START_S = 10, TERMINATE_S = 15;
+static const double answer_s = 10, server_start_s = 10, terminate_s = 15;
 
 struct answer {
     int status; /* from wait; -1 if the program could not be run or did not end in time */
@@ -29,7 +28,7 @@ struct answer {
 static int await_exit(pid_t pid)
 {
     int status = -1;
-    for (double deadline_s = gb_now_s() + ANSWER_S; gb_now_s() < deadline_s; gb_sleep_s(0.002))
+    for (double deadline_s = gb_now_s() + answer_s; gb_now_s() < deadline_s; gb_sleep_s(0.002))
         if (waitpid(pid, &status, WNOHANG) != 0)
             return status;
     kill(pid, SIGKILL);
@@ -115,10 +114,11 @@ static bool server_is_ready(const char *folder)
 static int fail_to_launch(const struct answer *answer, struct gb_error *err)
 {
     char how[64] = "could not be run, or gave no answer";
+    int first_line = (int)strcspn(answer->text, "\r\n");
     if (answer->status != -1)
         gb_describe_exit(answer->status, how, sizeof how);
-    return gb_fail(err, GB_CAUSE_FAULT, "cannot start an MPS daemon: " GB_MPS_CONTROL " %s%s%.300s", how,
-                   *answer->text ? ": " : "", answer->text);
+    return gb_fail(err, GB_CAUSE_FAULT, "cannot start an MPS daemon: " GB_MPS_CONTROL " %s%s%.*s", how,
+                   first_line ? ": " : "", first_line, answer->text);
 }
 
 int gb_mps_launch(const char *folder, struct gb_error *err)
@@ -127,7 +127,7 @@ int gb_mps_launch(const char *folder, struct gb_error *err)
     if (answer.status != 0)
         return fail_to_launch(&answer, err);
     /* The daemon may open its socket after the program that forked it has returned. */
-    double deadline_s = gb_now_s() + SERVER_START_S;
+    double deadline_s = gb_now_s() + server_start_s;
     while ((answer = run_control(folder, NULL, "get_default_active_thread_percentage")).status != 0) {
         if (gb_now_s() > deadline_s || gb_await_descendants(0.05))
             return fail_to_launch(&answer, err);
@@ -176,7 +176,7 @@ int gb_mps_logged_clients(const char *folder, long *offset, pid_t *clients, int 
 
 void gb_mps_terminate_clients(const char *folder, pid_t ancestor)
 {
-    double deadline_s = gb_now_s() + TERMINATE_S;
+    double deadline_s = gb_now_s() + terminate_s;
     pid_t servers[MAX_SERVERS], clients[GB_MPS_MAX_CLIENTS];
     int server_count = list_servers(folder, servers);
     for (int i = 0; i < server_count; i++) {

@@ -17,7 +17,7 @@ const struct gb_selection jobs_selection = {.devices = {&jobs_cards[0], &jobs_ca
 
 bool jobs_is_guardian(int argc, char **argv)
 {
-    return argc > 1 && strcmp(argv[1], GB_ROLE_FLAG) == 0;
+    return argc == 3 && strcmp(argv[1], GB_ROLE_FLAG) == 0;
 }
 
 int jobs_set_up(void **state)

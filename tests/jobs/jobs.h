@@ -12,7 +12,7 @@
 extern const struct gb_device jobs_cards[2];
 extern const struct gb_selection jobs_selection;
 
-/* Guardians are this program spawned anew: if this is true, main returns gb_guardian_main(). */
+/* Guardians are this program spawned anew: if this is true, main returns gb_child_main(argv[2]). */
 bool jobs_is_guardian(int argc, char **argv);
 
 /* A cmocka set-up: empties the scratch folder, enters it, and has the stand-in keep its "journal" there. */

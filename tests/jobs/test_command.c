@@ -3,7 +3,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "common/text.h"
@@ -169,6 +168,8 @@ static void a_failing_copy_ends_the_trial(void **state)
 
     run((struct gb_command){BASH("kill -KILL 0")}, 1);
     assert_failed(0, GB_CAUSE_COMMAND, "signal 9");
+    run((struct gb_command){BASH("kill $PPID; sleep 300")}, 1);
+    assert_failed(0, GB_CAUSE_FAULT, "its guardian process was stopped");
     run((struct gb_command){.arguments = (char *[]){"./md.{tenant}", NULL}}, 1);
     assert_failed(0, GB_CAUSE_COMMAND, "cannot run ./md.0: No such file");
     run((struct gb_command){BASH("sleep 300"), .timeout_s = 0.2}, 1);
@@ -224,7 +225,7 @@ static void proves_that_copies_ran_under_mps(void **state)
                                     "echo $CUDA_VISIBLE_DEVICES $CUDA_MPS_ACTIVE_THREAD_PERCENTAGE")},
            jobs_cards, 1, 2, mps);
     assert_ok(2);
-    assert_string_equal(tenants[1].outcome.warnings, "");
+    assert_string_equal(tenants[1].outcome.warnings, tenants[1].outcome.place.warning);
     assert_string_equal(jobs_read("results/run/job-1.log"), "GPU-aaaa 50\n");
 
     run_on((struct gb_command){BASH("test {tenant} = 1 || nvidia-cuda-mps-control --attach $$")}, jobs_cards,
@@ -281,7 +282,7 @@ static void finds_the_card_and_memory_really_used(void **state)
     assert_contains(tenants[0].outcome.details, "peak_gpu_bytes=1000 card_used=GPU-bbbb");
     assert_contains(tenants[0].outcome.warnings, "used gpu1, not the card it was given");
     assert_contains(tenants[1].outcome.details, "peak_gpu_bytes=2000 card_used=GPU-bbbb");
-    assert_string_equal(tenants[1].outcome.warnings, "");
+    assert_string_equal(tenants[1].outcome.warnings, tenants[1].outcome.place.warning);
 }
 
 static void refuses_bad_usage(void **state)
@@ -310,7 +311,7 @@ static void refuses_bad_usage(void **state)
 int main(int argc, char **argv)
 {
     if (jobs_is_guardian(argc, argv))
-        return gb_guardian_main();
+        return gb_child_main(argv[2]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(passes_arguments_as_typed, jobs_set_up),
         cmocka_unit_test_setup(gives_each_copy_its_card_and_cores, jobs_set_up),

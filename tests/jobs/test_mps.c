@@ -65,7 +65,9 @@ static void names_the_cause_when_it_cannot_start(void **state)
     struct gb_error err;
     setenv("FAKE_MPS", "refuse", 1);
     assert_null(gb_mps_start(&jobs_selection, 0, &err));
-    assert_contains(err.message, "exited with status 1: An instance of this daemon");
+    assert_string_equal(err.message,
+                        "cannot start an MPS daemon: nvidia-cuda-mps-control exited with status 1: "
+                        "An instance of this daemon is already running");
 
     setenv("PATH", scratch_path("."), 1);
     assert_null(gb_mps_start(&jobs_selection, 0, &err));
@@ -119,7 +121,7 @@ static void ends_a_stuck_client_then_a_deaf_daemon(void **state)
 int main(int argc, char **argv)
 {
     if (jobs_is_guardian(argc, argv))
-        return gb_guardian_main();
+        return gb_child_main(argv[2]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(starts_by_uuid_and_stops, jobs_set_up),
         cmocka_unit_test_setup(leaves_the_sites_daemon_alone, jobs_set_up),

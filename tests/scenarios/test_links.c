@@ -73,6 +73,8 @@ static void test_a_numa_node_with_no_cpus(void **state)
     assert_contains(play(0, ON_HOST("cpuless-node") BRIEFLY SMALL), "does not say which cores are near gpu1");
     assert_rows(2, "device=gpu0, status=ok, numa_node=0, cpus=0-1");
     assert_rows(2, "device=gpu1, status=ok, numa_node=, cpus=0-3");
+    play(0, ON_HOST("cpuless-node") "gpubench-standin --csv rows.csv --devices 1 -- true");
+    assert_rows(1, "kernel=command, status=ok, warnings~does not say which cores are near gpu1");
 }
 
 /* HWLOC_THISSYSTEM makes hwloc apply this process's real mask to the described host. */

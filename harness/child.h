@@ -30,7 +30,9 @@ int gb_child_spawn(struct gb_child *child, const char *role, const char *const *
 /* A copy of the environment with those settings applied. Free the array alone. NULL when out of memory. */
 char **gb_environment_with(const char *const *settings);
 
-/* Closes the socket, waits up to `grace_s` for the exit, then kills. Returns the wait status; -1 if killed.
+/*
+ * Closes the socket, waits up to `grace_s` for the exit, then kills. Returns the wait status, or -1 if it was
+ * killed. Does nothing if there is no child.
  */
 int gb_child_reap(struct gb_child *child, double grace_s);
 

@@ -20,8 +20,7 @@ static void do_nothing(int number)
 
 void gb_catch_signals(void)
 {
-    /* A closed pipe must not cost the files or the exit status. SIG_IGN would pass on to the user's command.
-     */
+    /* A closed pipe must not cost the files or the exit status. Children would inherit SIG_IGN. */
     signal(SIGPIPE, do_nothing);
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < GB_COUNT_OF(numbers); i++) {

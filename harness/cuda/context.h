@@ -17,8 +17,7 @@ struct gb_context {
     void *staging;                             /* host memory through which a peer's is read and written */
 };
 
-/* The runtime's poison and digest, in outputs.c. Both wait where an output is not in the device's own memory.
- */
+/* The runtime's poison and digest, in outputs.c. Both wait for an output outside the device's memory. */
 int gb_cuda_poison(struct gb_job *job, struct gb_error *err);
 int gb_cuda_digest(struct gb_job *job, int slot, struct gb_error *err);
 

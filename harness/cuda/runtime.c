@@ -134,8 +134,7 @@ static int alloc_on_current(struct gb_buffer *buffer, struct gb_error *err)
     return -1;
 }
 
-/* Pinning our own pages, rather than asking CUDA for some, keeps them on the node that the thread is bound
- * to. */
+/* Pinning our own pages, rather than asking CUDA for some, keeps them on the thread's NUMA node. */
 static int alloc_pinned(struct gb_buffer *buffer, struct gb_error *err)
 {
     if (gb_host_alloc(buffer, err) < 0)

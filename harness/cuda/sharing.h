@@ -7,8 +7,7 @@
 /* 1 if this process uses the device through MPS, 0 if not, -1 if the driver is too old to say. */
 int gb_cuda_under_mps(int ordinal);
 
-/* Splits a card once, into `count` equal and disjoint green contexts: sets each target's partition and sms.
- */
+/* Splits a card into `count` equal and disjoint green contexts: sets each target's partition and sms. */
 int gb_green_split(int ordinal, int count, struct gb_target *targets, struct gb_error *err);
 
 /* Makes a partition the calling thread's context. cudaSetDevice would undo that. */

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "common/text.h"
 #include "harness/child.h"
 #include "harness/cuda/inventory.h"
 #include "harness/devices/nvml.h"

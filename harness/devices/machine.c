@@ -100,8 +100,7 @@ static int survey_gpus(struct gb_machine *machine, struct gb_error *err)
     bool finished =
         status == 0 && listen_to(machine, &child, GB_INVENTORY_NVML_END,
                                  fmin(machine->timeout_s, nvml_patience_s), &machine->no_nvml) == 0;
-    if (child.pid)
-        gb_child_reap(&child, finished ? exit_grace_s : 0);
+    gb_child_reap(&child, finished ? exit_grace_s : 0);
     gb_inventory_conclude(machine);
     return status;
 }

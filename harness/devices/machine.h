@@ -7,8 +7,7 @@
 struct gb_machine {
     struct gb_device *gpus; /* in CUDA's order */
     int gpu_count;
-    struct gb_error
-        no_gpu; /* when gpu_count is 0: no CUDA in the build, no driver, an old one, or no device */
+    struct gb_error no_gpu; /* why gpu_count is 0 */
     struct gb_device *cpus; /* the cores that we were started on */
     int cpu_count;
     char driver[32], cuda[16]; /* "580.178.04", and the runtime's "13.0" */

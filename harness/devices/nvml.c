@@ -6,7 +6,6 @@
 #include <math.h>
 #include <nvml.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "common/text.h"
 

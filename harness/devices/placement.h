@@ -24,7 +24,7 @@ struct gb_place {
 struct gb_topology;
 
 struct gb_topology *gb_topology_open(struct gb_error *err);
-void gb_topology_close(struct gb_topology *topology);
+void gb_topology_close(struct gb_topology *topology); /* NULL is allowed */
 
 /* Quicker, since it skips the PCI buses: serves everything but gb_place_for on a GPU. */
 struct gb_topology *gb_topology_open_cores(struct gb_error *err);

@@ -1,7 +1,6 @@
 #include "harness/devices/select.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "common/clock.h"

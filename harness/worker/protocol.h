@@ -1,8 +1,11 @@
 /*
  * What the coordinator and a worker say to each other. Each tenant is told, and answers:
  *
- *     START -> READY,  [SAVE -> SAVED],  GO -> PROGRESS ...,  RECHECK -> RECHECKED, PROGRESS ...,  STOP ->
- * DONE
+ *     START      READY
+ *     [SAVE      SAVED]
+ *     GO         PROGRESS ...
+ *     RECHECK    RECHECKED, PROGRESS ...
+ *     STOP       DONE
  *
  * FAILED may replace any answer but DONE, and STOP may come at any time.
  */
@@ -53,8 +56,7 @@ struct gb_readiness {
     char warning[128];
 };
 
-/* A completed batch, with the iterations of any before it that could not be reported. It ends with its times.
- */
+/* A completed batch, with the iterations of any before it that went unreported. It ends with its times. */
 struct gb_progress {
     double time_s;
     long iterations;

@@ -31,8 +31,7 @@ static enum gb_order_kind await_order(struct gb_seat *seat, enum gb_order_kind d
     return seat->latest;
 }
 
-/* A client that cannot reach its daemon runs without MPS, and one that finds a daemon joins it, both
- * silently. */
+/* Both are silent: a client that cannot reach its daemon does without, and one that finds one joins it. */
 static int prove_sharing(const struct gb_order *order, struct gb_readiness *ready, struct gb_error *err)
 {
     int under_mps = 0;

@@ -112,7 +112,6 @@ int gb_worker_main(void)
         pass_order(worker.seats[i], GB_ORDER_STOP);
     for (size_t i = 0; i < seats; i++)
         vacate(&worker.seats[i]);
-    if (worker.topology)
-        gb_topology_close(worker.topology);
+    gb_topology_close(worker.topology);
     return 0;
 }

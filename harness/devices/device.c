@@ -1,4 +1,3 @@
-/* The functions of harness/devices/device.h. */
 #include "harness/devices/device.h"
 
 #include <math.h>

@@ -104,18 +104,17 @@ static void test_every_kernel_notices_a_wrong_value_and_a_nan(void **state)
     assert_rows(0, "status=ok");
 }
 
-/* As a scheduler ends a job. The coordinator is held until its worker has died, so it learns of both at once.
- */
+/* As a scheduler ends a job. The coordinator is held until its worker has gone, and learns both at once. */
 static void test_a_signal_to_every_process_blames_no_card(void **state)
 {
     (void)state;
+    const char *hold = AWAIT("job card=0") "kill -STOP $run; " AWAIT_IN("/proc/$run/status", "stopped");
+    const char *end = "worker=$(sed -n 's/.*pid=//p' machine.journal); kill $run $worker; ";
+    const char *gone = AWAIT_IN("/proc/$worker/status", "zombie");
+    const char *closed = AWAIT_IN("/proc/$worker/status", "^Threads:.1$");
     describe_machine("card\n");
-    play(128 + SIGTERM, RUN SMALL
-         "--duration 10m & run=$!; " AWAIT("job card=0") "worker=$(sed -n 's/.*pid=//p' machine.journal); "
-                                                         "kill -STOP $run; kill $run $worker; "
-                                                         "until grep -q zombie /proc/$worker/status || "
-                                                         "((SECONDS > 60)); do sleep 0.02; done; "
-                                                         "kill -CONT $run; wait $run");
+    play(128 + SIGTERM, RUN SMALL "--duration 10m & run=$!; %s%s%s%s kill -CONT $run; wait $run", hold, end,
+         gone, closed);
     assert_rows(1, "status=interrupted, message=stopped by signal %d", SIGTERM);
     assert_int_equal(count_rows(""), 1);
 }

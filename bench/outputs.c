@@ -1,28 +1,41 @@
 #include "bench/outputs.h"
 
-#include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
+#include "bench/run/journal.h"
 #include "common/file.h"
 #include "common/text.h"
+#include "results/csv_layout.h"
 
 struct output {
     const char *option, *path;
     bool may_be_csv;
+    bool keeps_records; /* its writer appends to them, or refuses them */
 };
 
+/* A fault in the rows does not make them any less records. */
+static bool has_header_of_records(const char *path)
+{
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        return false;
+    struct gb_csv_layout layout = {0};
+    struct gb_error ignored;
+    gb_csv_scan(stream, path, &layout, NULL, &ignored);
+    fclose(stream);
+    return layout.count > 0 && !gb_csv_absent_column(&layout);
+}
+
 /* `show --json a.csv b.csv` is an easy slip, and would replace a.csv. */
-static bool holds_records(const struct gb_config *config, const char *path)
+static bool holds_records(const struct gb_config *config, const struct output *output, const char *path)
 {
     struct stat file;
-    if (stat(path, &file) < 0 || !S_ISREG(file.st_mode))
+    if (output->keeps_records || gb_is_stdout(path) || stat(path, &file) < 0 || !S_ISREG(file.st_mode))
         return false;
     for (int i = 0; i < config->file_count; i++)
         if (gb_same_file(config->files[i], path))
             return true;
-    const char *extension = strrchr(path, '.');
-    return extension && strcasecmp(extension, ".csv") == 0;
+    return (!output->may_be_csv && gb_has_extension(path, ".csv")) || has_header_of_records(path);
 }
 
 static int validate_one(const struct gb_config *config, const struct output *output, struct gb_error *err)
@@ -31,18 +44,28 @@ static int validate_one(const struct gb_config *config, const struct output *out
         return gb_fail(err, GB_CAUSE_USAGE, "%s needs a name, and was given an empty one", output->option);
     if (config->input && gb_same_file(config->input, output->path))
         return gb_fail(err, GB_CAUSE_USAGE, "%s would overwrite the --input file", output->option);
-    if (!output->may_be_csv && holds_records(config, output->path))
-        return gb_fail(err, GB_CAUSE_USAGE, "%s would replace the records in %s; name another file",
-                       output->option, output->path);
+    struct gb_team team;
+    struct gb_journal journal;
+    struct gb_error ignored; /* a subcommand that needs its rank reports it */
+    gb_journal_init(&journal, gb_team_find(&team, &ignored) == 0 ? &team : &gb_alone);
+    char expanded[GB_PATH_SIZE];
+    const char *paths[] = {output->path, gb_journal_expand(&journal, output->path, expanded)};
+    for (size_t i = 0; i < GB_COUNT_OF(paths); i++)
+        if (holds_records(config, output, paths[i]))
+            return gb_fail(err, GB_CAUSE_USAGE, "%s would replace the records in %s; name another file",
+                           output->option, paths[i]);
     return 0;
 }
 
 int gb_outputs_validate(const struct gb_config *config, struct gb_error *err)
 {
     const struct output outputs[] = {
-        {"--csv", config->csv, true},      {"--json", config->json, false},
-        {"--save", config->save, true},    {"--markdown", config->markdown, false},
-        {"--junit", config->junit, false}, {"--output", config->output, false},
+        {"--csv", config->csv, .keeps_records = true},
+        {"--json", config->json, .may_be_csv = false},
+        {"--save", config->save, .may_be_csv = true},
+        {"--markdown", config->markdown, .may_be_csv = false},
+        {"--junit", config->junit, .may_be_csv = false},
+        {"--output", config->output, .may_be_csv = false},
     };
     for (const struct output *output = outputs; output < outputs + GB_COUNT_OF(outputs); output++) {
         if (!output->path)

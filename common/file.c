@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,6 +18,12 @@ static int fail_to_write(const char *path, struct gb_error *err)
 bool gb_is_stdout(const char *path)
 {
     return path && strcmp(path, "-") == 0;
+}
+
+bool gb_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
 }
 
 int gb_draft_open(struct gb_draft *draft, const char *path, struct gb_error *err)

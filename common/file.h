@@ -17,6 +17,9 @@ struct gb_draft {
 /* Whether a path is "-". NULL is allowed. */
 bool gb_is_stdout(const char *path);
 
+/* Whatever its letter case; `extension` includes the dot. */
+bool gb_has_extension(const char *path, const char *extension);
+
 /* "-" is standard output. Failures here and in gb_draft_commit have GB_CAUSE_USAGE. */
 int gb_draft_open(struct gb_draft *draft, const char *path, struct gb_error *err);
 

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "bench/outputs.h"
 #include "common/file.h"
@@ -26,8 +25,7 @@ int gb_gate_protect(const char *operand, const char *option, const char *path, s
     gb_side_path(operand, records, sizeof records);
     if (!realpath(path, output))
         gb_copy_text(output, sizeof output, path);
-    const char *extension = strrchr(output, '.');
-    bool is_csv = extension && strcasecmp(extension, ".csv") == 0;
+    bool is_csv = gb_has_extension(output, ".csv");
     snprintf(inside, sizeof inside, "%s/%s", records, basename(output));
     if (gb_same_file(records, path) || (is_csv && gb_same_file(inside, output)))
         return gb_fail(err, GB_CAUSE_USAGE,

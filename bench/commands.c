@@ -6,6 +6,7 @@
 #include "bench/help.h"
 #include "bench/options.h"
 #include "bench/outputs.h"
+#include "bench/slips.h"
 #include "common/text.h"
 #include "harness/signals.h"
 
@@ -18,8 +19,8 @@ const struct gb_subcommand gb_subcommands[] = {
     {"doctor", "", "measure for a few seconds and say what is wrong", GB_FOR_DOCTOR, false,
      gb_doctor_validate, gb_doctor_command},
     {"show", "FILE...", "tables and verdicts from saved records", GB_FOR_SHOW, true, NULL, gb_show_command},
-    {"compare", "BASE NEW", "the regression gate", GB_FOR_COMPARE, true, gb_compare_validate,
-     gb_compare_command},
+    {"compare", "BASE NEW", "the regression gate; each side is a file, a folder or FILE@LABEL",
+     GB_FOR_COMPARE, true, gb_compare_validate, gb_compare_command},
     {"plot", "FILE... -o FOLDER", "figures, by gnuplot", GB_FOR_PLOT, true, NULL, gb_plot_command},
     {"report", "FILE... -o FILE.html", "one self-contained page", GB_FOR_REPORT, true, NULL,
      gb_report_command},
@@ -34,16 +35,22 @@ static const struct gb_subcommand *find_subcommand(const char *name, struct gb_e
             return command;
         gb_append(names, sizeof names, ", ", "%s", command->name);
     }
-    gb_describe(err, GB_CAUSE_USAGE, "unknown command '%s'; choose %s, or put your own program after --",
-                name, names);
+    char hint[GB_MESSAGE_SIZE];
+    if (!gb_hint_for_word(name, hint))
+        snprintf(hint, sizeof hint, "choose %s, or put your own program after --", names);
+    gb_describe(err, GB_CAUSE_USAGE, "unknown command '%s'; %s", name, hint);
     return NULL;
 }
 
 static int validate(const struct gb_subcommand *command, const struct gb_config *config, struct gb_error *err)
 {
-    if (config->file_count > 0 && !command->takes_files)
-        return gb_fail(err, GB_CAUSE_USAGE, "unexpected argument '%s'; see gpubench %s --help",
-                       config->files[0], command->name);
+    if (config->file_count > 0 && !command->takes_files) {
+        char hint[GB_MESSAGE_SIZE];
+        if (!gb_hint_for_operand(config, hint))
+            snprintf(hint, sizeof hint, "see gpubench %s --help%s", command->name,
+                     command->use == GB_FOR_RUN ? ", or put your own program after --" : "");
+        return gb_fail(err, GB_CAUSE_USAGE, "unexpected argument '%s'; %s", config->files[0], hint);
+    }
     return command->validate && command->validate(config, err) < 0 ? -1 : gb_outputs_validate(config, err);
 }
 
@@ -104,5 +111,7 @@ int gb_dispatch(int argc, char **argv)
         return gb_exit_status(play_role(argv[2], &err), &err);
     struct gb_config config;
     const struct gb_subcommand *command = gb_subcommand_parse(argc, argv, &config, &err);
+    if (command)
+        gb_notice_slips(command, &config);
     return gb_exit_status(command ? gb_subcommand_run(command, &config, &err) : -1, &err);
 }

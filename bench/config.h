@@ -7,7 +7,8 @@
 #include "harness/guarded/command.h"
 
 enum {
-    GB_LIST_MAX = 64
+    GB_LIST_MAX = 64,
+    GB_MAX_OPTIONS = 64,
 };
 
 struct gb_texts {
@@ -27,6 +28,12 @@ enum gb_scale {
     GB_SCALE_STRONG,
 };
 
+/* An option as it was typed. A flag has no value. */
+struct gb_typed {
+    const struct gb_option *option;
+    const char *value;
+};
+
 /* A number that was not given and has no default is 0, except for warmup_s, which is then -1. */
 struct gb_config {
     /* What to measure. */
@@ -34,7 +41,6 @@ struct gb_config {
     struct gb_texts settings;
     struct gb_numbers oversubscribe, sharing, scale, affinity;
     int mps_percent, expect_devices, repeat, iterations, seed;
-    bool is_repeat_given; /* --repeat 1 overrides a baseline's rounds, and the default does not */
     double duration_s, warmup_s, soak_s, timeout_s, wait_s;
     struct gb_command command;
     const char *metric_unit;
@@ -50,6 +56,10 @@ struct gb_config {
 
     char **files; /* the operands */
     int file_count;
+    struct gb_typed before_operand; /* what stood just before the first, if an option did */
+
+    /* By row of the table: the last value that was typed, and the one before it. */
+    const char *given[GB_MAX_OPTIONS], *earlier[GB_MAX_OPTIONS];
 };
 
 #endif

@@ -11,6 +11,7 @@
 #include "bench/run/run.h"
 #include "common/units.h"
 #include "harness/signals.h"
+#include "kernels/registry.h"
 #include "results/table.h"
 
 /* After gemm's own warm-up, which is long enough to bring the clocks down. */
@@ -20,6 +21,15 @@ static const double load_s = 2;
 struct loads {
     struct gb_config memory, heat;
 };
+
+/* The two kernels have no key in common. */
+static bool is_for_kernel(const char *setting, const char *name)
+{
+    char word[64];
+    struct gb_error ignored;
+    snprintf(word, sizeof word, "%.*s", (int)strcspn(setting, ".="), setting);
+    return strcasecmp(word, name) == 0 || gb_kernel_param(gb_kernel_find(name, &ignored), word) >= 0;
+}
 
 static int make_loads(struct loads *loads, const struct gb_config *config, bool on_cpu, struct gb_error *err)
 {
@@ -34,8 +44,7 @@ static int make_loads(struct loads *loads, const struct gb_config *config, bool 
     /* The user's own settings come later, and so win. */
     for (int i = 0; i < config->settings.count; i++) {
         const char *setting = config->settings.items[i];
-        struct gb_texts *list =
-            strncasecmp(setting, "gemm.", strlen("gemm.")) == 0 ? &heat->settings : &memory->settings;
+        struct gb_texts *list = is_for_kernel(setting, heat->kernels) ? &heat->settings : &memory->settings;
         if (list->count == GB_LIST_MAX)
             return gb_fail(err, GB_CAUSE_USAGE, "doctor takes at most %d --set for a kernel",
                            GB_LIST_MAX - 1);
@@ -81,7 +90,7 @@ static void add_measurement(struct gb_table *table, const struct gb_record *row)
 static int print_measurements(const struct gb_run *run, FILE *out, struct gb_error *err)
 {
     struct gb_table table;
-    gb_table_start(&table, "Device|Measured|>Throughput|Unit|>Of limit|>MHz|>W|>C|Throttle");
+    gb_table_start(&table, "Device|Measured|>Speed|Unit|>Of limit|>MHz|>W|>C|Throttle");
     for (int i = 0; i < run->selection.count; i++) {
         const struct gb_record *loaded = NULL;
         for (size_t r = 0; r < run->records.count; r++) {

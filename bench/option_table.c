@@ -3,6 +3,8 @@
 #include "bench/options.h"
 #include "common/text.h"
 
+const char *const gb_subcommand_names[] = {"run",     "devices", "kernels", "doctor", "show",
+                                           "compare", "plot",    "report",  NULL};
 const char *const gb_sharing_names[] = {"threads", "processes", "mps", "green", NULL};
 const char *const gb_affinity_names[] = {"near", "far", "none", NULL};
 static const char *const scale_names[] = {"weak", "strong", NULL};
@@ -21,7 +23,7 @@ enum {
 };
 
 const struct gb_option gb_options[] = {
-    {OPTION("devices", "LIST", TEXT, devices, SELECTING), .fallback = "all",
+    {OPTION("devices", "LIST", TEXT, devices, SELECTING), .heading = "What to measure", .fallback = "all",
      .help = "all, auto, 0,2-3, a UUID or its prefix, a PCI address, name:TEXT, free[:N] or cpu[:N]"},
     {OPTION("kernel", "NAME[,...]", TEXT, kernels, PLANNED),
      .help = "what to run, or all (the default); `gpubench kernels` lists them"},
@@ -30,8 +32,9 @@ const struct gb_option gb_options[] = {
     {OPTION("input", "FILE", TEXT, input, GB_FOR_RUN),
      .help = "the kernel's own data, in place of seeded data"},
     {OPTION("save", "FILE", TEXT, save, GB_FOR_RUN), .help = "write the kernel's checked answer"},
-    {OPTION("oversubscribe", "N[,...]", COUNTS, oversubscribe, PLANNED), .min = 1,
-     .max = GB_MAX_TENANTS_A_DEVICE, .help = "run N tenants on each device, and compare them with one alone"},
+    {OPTION("oversubscribe", "N[,...]", COUNTS, oversubscribe, PLANNED), .heading = "Experiments", .min = 1,
+     .max = GB_MAX_TENANTS_A_DEVICE,
+     .help = "run N copies (tenants) at once on each device, and compare them with one alone"},
     {OPTION("sharing", "MODE[,...]", CHOICES, sharing, PLANNED), .choices = gb_sharing_names,
      .fallback = "threads,processes,mps",
      .help = "how tenants share: threads, processes, mps, green, or all"},
@@ -43,8 +46,8 @@ const struct gb_option gb_options[] = {
      .help = "weak or strong: run on 1, 2, 4, ... all of the devices"},
     {OPTION("soak", "TIME", DURATION, soak_s, PLANNED), .min = 1e-3, .max = MONTH_S,
      .help = "sustained, continually checked load on all the devices at once"},
-    {OPTION("duration", "TIME", DURATION, duration_s, PLANNED | GB_FOR_DOCTOR), .min = 1e-3, .max = MONTH_S,
-     .help = "fix each trial's window, such as 500ms, 30s or 2h"},
+    {OPTION("duration", "TIME", DURATION, duration_s, PLANNED | GB_FOR_DOCTOR), .heading = "How to measure",
+     .min = 1e-3, .max = MONTH_S, .help = "fix each trial's window, such as 500ms, 30s or 2h"},
     {OPTION("iterations", "N", COUNT, iterations, PLANNED), .min = 1, .max = INT_MAX,
      .help = "fix each tenant's amount of work instead"},
     {OPTION("warmup", "TIME", DURATION, warmup_s, PLANNED | GB_FOR_DOCTOR), .max = MONTH_S,
@@ -55,14 +58,16 @@ const struct gb_option gb_options[] = {
      .help = "of the random inputs"},
     {OPTION("affinity", "PLACE[,...]", CHOICES, affinity, PLANNED), .choices = gb_affinity_names,
      .fallback = "near", .help = "bind threads and host memory near the device, far from it, or none"},
-    {OPTION("timeout", "TIME", DURATION, timeout_s, SELECTING), .min = 1e-3, .max = MONTH_S,
+    {OPTION("timeout", "TIME", DURATION, timeout_s, MEASURING), .min = 1e-3, .max = MONTH_S,
      .help = "give up on a tenant that is silent this long (60s), or a command that runs this long (never)"},
+    {OPTION("timeout", "TIME", DURATION, timeout_s, GB_FOR_DEVICES), .min = 1e-3, .max = MONTH_S,
+     .help = "give up on a driver that is silent this long (60s)"},
     {OPTION("wait", "TIME", DURATION, wait_s, SELECTING), .max = MONTH_S,
      .help = "keep trying a busy card this long"},
     {OPTION("expect-devices", "N", COUNT, expect_devices, SELECTING), .min = 1, .max = GB_MAX_DEVICES,
      .help = "fail, with exit 3, on a host that has fewer usable devices"},
 
-    {OPTION("workdir", "FOLDER", TEXT, command.workdir, GB_FOR_RUN),
+    {OPTION("workdir", "FOLDER", TEXT, command.workdir, GB_FOR_RUN), .heading = "Your own command",
      .help = "run each copy of the command in a fresh copy of this folder"},
     {OPTION("cores-per-job", "N", COUNT, command.cores_a_job, PLANNED), .min = 1, .max = 4096,
      .help = "cores for each copy of the command, instead of an equal share"},
@@ -73,7 +78,7 @@ const struct gb_option gb_options[] = {
     {OPTION("metric-file", "FILE", TEXT, command.metric_file, GB_FOR_RUN),
      .help = "look for that figure in a file that the command writes"},
 
-    {OPTION("baseline", "FILE", TEXT, baseline, GB_FOR_RUN),
+    {OPTION("baseline", "FILE", TEXT, baseline, GB_FOR_RUN), .heading = "The gate",
      .help = "run the plan that FILE (or a folder, or FILE@LABEL) records, then compare"},
     {OPTION("threshold", "PCT", REAL, threshold_pct, GATING), .max = 100, .fallback = "3",
      .help = "the loss that counts as a regression"},
@@ -81,8 +86,9 @@ const struct gb_option gb_options[] = {
     {OPTION("markdown", "FILE", TEXT, markdown, GATING), .help = "write the comparison as Markdown"},
     {OPTION("junit", "FILE", TEXT, junit, GATING), .help = "write the comparison as JUnit XML"},
 
-    {OPTION("csv", "FILE", TEXT, csv, SELECTING),
-     .help = "write CSV here; a run appends, and replaces {host} and {rank}; - is standard output"},
+    {OPTION("csv", "FILE", TEXT, csv, MEASURING), .heading = "Output",
+     .help = "append the records here; {host} and {rank} are replaced; - is standard output"},
+    {OPTION("csv", "FILE", TEXT, csv, GB_FOR_DEVICES), .help = "write the list as CSV; - is standard output"},
     {OPTION("json", "FILE", TEXT, json, SELECTING | GB_FOR_SHOW), .help = "write the same as JSON"},
     {OPTION("label", "TEXT", TEXT, label, MEASURING), .max = 200,
      .help = "a name for this run in its records"},

@@ -1,6 +1,7 @@
 /* Reads options into a config, and writes a config's plan back as options. */
 #include "bench/options.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,6 +14,30 @@ enum {
     FIRST_ROW = 256, /* what getopt returns for row 0, clear of all letters */
     OPERAND = 1,
 };
+
+const struct gb_option *gb_option_named(const char *word)
+{
+    for (const struct gb_option *option = gb_options; option->name && word[0] == '-'; option++) {
+        size_t length = strlen(option->name);
+        if (word[1] == '-' ? strcspn(word + 2, "=") == length && strncmp(word + 2, option->name, length) == 0
+                           : word[1] && word[1] == option->letter && !word[2])
+            return option;
+    }
+    return NULL;
+}
+
+bool gb_option_is_list(const struct gb_option *option)
+{
+    return option->value && (strstr(option->value, "[,...]") || strcmp(option->value, "LIST") == 0);
+}
+
+const char *gb_option_given(const struct gb_config *config, const char *name)
+{
+    for (int row = 0; gb_options[row].name; row++)
+        if (config->given[row] && strcmp(gb_options[row].name, name) == 0)
+            return config->given[row];
+    return NULL;
+}
 
 static int refuse(const struct gb_option *option, const char *text, struct gb_error *err)
 {
@@ -36,9 +61,14 @@ static int parse_number(const struct gb_option *option, const char *text, double
         *number = gb_find_word(option->choices, text);
         return *number < 0 ? refuse(option, text, err) : 0;
     }
-    bool parsed = option->type == GB_OPTION_DURATION ? gb_parse_duration(text, number)
-                  : option->type == GB_OPTION_REAL   ? gb_parse_real(text, number)
-                                                     : gb_parse_count(text, number);
+    char plain[128];
+    size_t length = strlen(text);
+    bool has_percent = strcmp(option->value, "PCT") == 0 && length > 1 && text[length - 1] == '%';
+    snprintf(plain, sizeof plain, "%.*s", (int)length - 1, text);
+    const char *figure = has_percent ? plain : text;
+    bool parsed = option->type == GB_OPTION_DURATION ? gb_parse_duration(figure, number)
+                  : option->type == GB_OPTION_REAL   ? gb_parse_real(figure, number)
+                                                     : gb_parse_count(figure, number);
     return parsed && *number >= option->min && *number <= option->max ? 0 : refuse(option, text, err);
 }
 
@@ -128,11 +158,28 @@ static struct gb_config default_config(void)
 
 static int refuse_option(const char *word, unsigned use, struct gb_error *err)
 {
-    char names[GB_MESSAGE_SIZE] = "";
-    for (const struct gb_option *option = gb_options; option->name; option++)
+    const struct gb_option *known = gb_option_named(word);
+    if (known && known->uses & use)
+        return gb_fail(err, GB_CAUSE_USAGE, "--%s takes no value", known->name);
+    char typed[64], takers[128] = "";
+    snprintf(typed, sizeof typed, "%s", word + strspn(word, "-"));
+    *strchrnul(typed, '=') = '\0';
+    struct gb_guess guess = {.typed = typed};
+    unsigned uses = 0;
+    for (const struct gb_option *option = gb_options; option->name; option++) {
         if (option->uses & use)
-            gb_append(names, sizeof names, " ", "--%s", option->name);
-    return gb_fail(err, GB_CAUSE_USAGE, "unknown option '%.60s'; choose %s", word, names);
+            gb_guess_better(&guess, option->name);
+        uses |= known && strcmp(option->name, known->name) == 0 ? option->uses : 0;
+    }
+    for (int bit = 0; gb_subcommand_names[bit]; bit++)
+        if (uses & 1U << bit)
+            gb_append(takers, sizeof takers, ", ", "%s", gb_subcommand_names[bit]);
+    if (known)
+        return gb_fail(err, GB_CAUSE_USAGE, "unknown option '%.60s' here; it belongs to gpubench %s", word,
+                       takers);
+    if (guess.name)
+        return gb_fail(err, GB_CAUSE_USAGE, "unknown option '%.60s'; did you mean --%s?", word, guess.name);
+    return gb_fail(err, GB_CAUSE_USAGE, "unknown option '%.60s'; --help lists them", word);
 }
 
 static void prepare_getopt(unsigned use, struct option *names, char *letters, size_t size)
@@ -164,6 +211,51 @@ static const struct gb_option *found_option(int found, const char *word)
     return NULL;
 }
 
+static bool is_padded(const char *item)
+{
+    return item[0] == '0' && isdigit((unsigned char)item[1]);
+}
+
+/* As 1,024 and 0,01 do, and a list such as 08,09 does not. */
+static bool has_comma_in_number(const char *list)
+{
+    const char *first = strchr(list, '=') ? strchr(list, '=') + 1 : list;
+    for (const char *at = first; !is_padded(first) && *at; at++)
+        if (isdigit((unsigned char)at[0]) && at[1] == ',' && is_padded(at + 2))
+            return true;
+    return false;
+}
+
+/* Refuses the slips that would pass for a value. `is_apart` unless it was typed as --name=value. */
+static int check_value(const struct gb_option *option, const char *value, bool is_apart, struct gb_error *err)
+{
+    if (is_apart && (gb_option_named(value) || strcmp(value, "--") == 0))
+        return gb_fail(err, GB_CAUSE_USAGE, "--%s needs a value before %.60s", option->name, value);
+    if ((option->type == GB_OPTION_TEXTS || option->type == GB_OPTION_COUNTS) && has_comma_in_number(value))
+        return gb_fail(
+            err, GB_CAUSE_USAGE,
+            "--%s %.200s: commas separate values, so write numbers such as 1024 and 0.01 without them",
+            option->name, value);
+    return 0;
+}
+
+/* Takes the option that getopt has just found. */
+static int take_option(const struct gb_option *option, char **argv, unsigned use, struct gb_config *config,
+                       struct gb_error *err)
+{
+    if (!option->value)
+        return set_option(option, NULL, config, err);
+    /* A recorded plan is what was measured, slips and all. */
+    if (use != GB_FOR_PLAN && check_value(option, optarg, optarg == argv[optind - 1], err) < 0)
+        return -1;
+    config->earlier[option - gb_options] = config->given[option - gb_options];
+    config->given[option - gb_options] = optarg;
+    /* In "2, 4" the fault is not the empty item but the operand, which will be refused. */
+    bool is_split = gb_option_is_list(option) && *optarg && optarg[strlen(optarg) - 1] == ',' &&
+                    argv[optind] && *argv[optind] != '-';
+    return is_split ? 0 : set_option(option, optarg, config, err);
+}
+
 /* Gathers the operands at the front of argv. Returns the position of the first word after "--", or argc. */
 static int read_words(int argc, char **argv, unsigned use, struct gb_config *config, struct gb_error *err)
 {
@@ -184,9 +276,10 @@ static int read_words(int argc, char **argv, unsigned use, struct gb_config *con
         const struct gb_option *option = found_option(found, word);
         if (!option)
             return refuse_option(word, use, err);
-        if (set_option(option, optarg, config, err) < 0)
+        if (take_option(option, argv, use, config, err) < 0)
             return -1;
-        config->is_repeat_given |= option->offset == offsetof(struct gb_config, repeat);
+        if (config->file_count == 0)
+            config->before_operand = (struct gb_typed){option, option->value ? optarg : NULL};
     }
 }
 
@@ -240,6 +333,12 @@ int gb_options_from_plan(char *plan, struct gb_config *config, struct gb_error *
     struct gb_config planned;
     if (gb_options_parse(count, words, GB_FOR_PLAN, &planned, err) < 0)
         return gb_fail(err, GB_CAUSE_USAGE, "the recorded plan is not valid: %s", err->message);
+    if (planned.file_count > 0 && *planned.files[0] == '#')
+        return gb_fail(
+            err, GB_CAUSE_USAGE,
+            "a spreadsheet has turned the recorded plan into '%s'; use the original file, or measure "
+            "again and use gpubench compare",
+            planned.files[0]);
     if (planned.file_count > 0)
         return gb_fail(err, GB_CAUSE_USAGE, "the recorded plan holds '%s', which is not an option",
                        planned.files[0]);

@@ -7,8 +7,7 @@
 #include "bench/config.h"
 
 enum {
-    GB_PLAN_SIZE = 4096,
-    GB_MAX_OPTIONS = 64,
+    GB_PLAN_SIZE = 4096
 };
 
 /* Which subcommands take an option. GB_FOR_PLAN marks those that describe a measurement, and so are recorded.
@@ -48,15 +47,28 @@ struct gb_option {
     const char *fallback;
     double min, max; /* of a number; `max` may also bound the length of a text */
     const char *const *choices;
+    const char *heading; /* of the group that begins with this row */
     char letter;
 };
 
-/* Ends with a row that has no name. */
+/* Ends with a row that has no name. Rows may share a name if no subcommand takes both. */
 extern const struct gb_option gb_options[];
+
+/* By bit of enum gb_option_use. */
+extern const char *const gb_subcommand_names[];
 
 /* Indexed by enum gb_sharing and enum gb_affinity. */
 extern const char *const gb_sharing_names[];
 extern const char *const gb_affinity_names[];
+
+/* The first row that a word such as --csv, --csv=FILE or -q names, or NULL. */
+const struct gb_option *gb_option_named(const char *word);
+
+/* Whether its value may have several items, with commas between. */
+bool gb_option_is_list(const struct gb_option *option);
+
+/* The value that was typed for the option with this name, or NULL. */
+const char *gb_option_given(const struct gb_config *config, const char *name);
 
 /* Fills `config` from the words after a subcommand's name, which is argv[0]. It points into them. */
 int gb_options_parse(int argc, char **argv, unsigned use, struct gb_config *config, struct gb_error *err);

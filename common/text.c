@@ -1,5 +1,6 @@
 #include "common/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -78,4 +79,31 @@ const char *gb_join_words(const char *const *words, char *text, size_t size)
     for (; *words; words++)
         gb_append(text, size, ", ", "%s", *words);
     return text;
+}
+
+/* Whether `a` becomes `b` by adding, dropping, changing or swapping letters at most `edits` times. */
+static bool is_within(const char *a, const char *b, int edits)
+{
+    while (*a && tolower((unsigned char)*a) == tolower((unsigned char)*b))
+        a++, b++;
+    if (!*a || !*b)
+        return strlen(a) + strlen(b) <= (size_t)edits;
+    if (edits-- == 0)
+        return false;
+    return is_within(a + 1, b, edits) || is_within(a, b + 1, edits) || is_within(a + 1, b + 1, edits) ||
+           (a[0] == b[1] && a[1] == b[0] && is_within(a + 2, b + 2, edits));
+}
+
+bool gb_guess_better(struct gb_guess *guess, const char *name)
+{
+    const char *typed = guess->typed;
+    int distance = is_within(typed, name, 0)                                ? 0
+                   : strlen(name) > 2 && is_within(typed, name, 1)          ? 1
+                   : *typed && strncasecmp(typed, name, strlen(typed)) == 0 ? 2
+                   : strlen(name) > 5 && is_within(typed, name, 2)          ? 3
+                                                                            : -1;
+    if (distance < 0 || (guess->name && distance >= guess->distance))
+        return false;
+    *guess = (struct gb_guess){typed, name, distance};
+    return true;
 }

@@ -32,4 +32,14 @@ int gb_find_word(const char *const *words, const char *word);
 /* Writes a NULL-terminated list as "a, b, c" and returns `text`. */
 const char *gb_join_words(const char *const *words, char *text, size_t size);
 
+/* The nearest so far of the names that `typed` may be a slip for. Start it with `typed` alone. */
+struct gb_guess {
+    const char *typed;
+    const char *name; /* NULL while none is near */
+    int distance;
+};
+
+/* Whether `name` begins with what was typed or is a typing slip from it, and is nearer than any before. */
+bool gb_guess_better(struct gb_guess *guess, const char *name);
+
 #endif

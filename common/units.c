@@ -89,11 +89,11 @@ struct gb_shown gb_show_number(double value)
     return shown;
 }
 
-/* Uses the largest of the ascending units that leaves a figure of at least 1. */
+/* Uses the largest of the ascending units that leaves a figure of at least 1, once rounded. */
 static struct gb_shown show_scaled(double value, const struct unit *units, size_t count)
 {
     size_t i = 0;
-    while (i + 1 < count && fabs(value) >= units[i + 1].factor)
+    while (i + 1 < count && fabs(value) >= 0.9995 * units[i + 1].factor)
         i++;
     struct gb_shown shown = gb_show_number(value / units[i].factor);
     gb_append(shown.text, sizeof shown.text, " ", "%s", units[i].name);

@@ -6,11 +6,11 @@
 #include "bench/baseline/baseline_gate.h"
 #include "bench/outputs.h"
 #include "bench/plan/plan.h"
+#include "bench/run/dry_run.h"
 #include "bench/run/run.h"
 #include "common/file.h"
 #include "common/text.h"
 #include "harness/signals.h"
-#include "results/escape.h"
 
 enum {
     MAX_PLANS = 256,
@@ -116,7 +116,7 @@ static int configure(const struct gb_config *config, const struct plan *plan, ch
     }
     if (config->warmup_s >= 0)
         planned->warmup_s = config->warmup_s;
-    if (config->is_repeat_given)
+    if (gb_option_given(config, "repeat"))
         planned->repeat = config->repeat;
     return 0;
 }
@@ -181,23 +181,6 @@ static int find_plans(struct rerun *rerun, bool any_model, struct gb_error *err)
     return 0;
 }
 
-static int list_trials(const struct gb_run *run, const struct gb_config *planned, struct gb_error *err)
-{
-    struct gb_plan plan;
-    int status = gb_plan_make(&plan, planned, &run->selection, err);
-    if (status == 0) {
-        gb_put_terminal(stdout, *plan.text ? plan.text : "the standard suite");
-        putchar('\n');
-    }
-    for (int i = 0; status == 0 && i < plan.count; i++) {
-        char doing[160];
-        gb_step_describe(&plan, &plan.steps[i], &run->selection, doing, sizeof doing);
-        printf("%4d  %s\n", i + 1, doing);
-    }
-    gb_plan_free(&plan);
-    return status;
-}
-
 /* `rounds` is 0 for as many as the plan has. A soak is its own repetition, so it gets no more. */
 static int measure(struct rerun *rerun, const struct plan *plan, int rounds, struct gb_error *err)
 {
@@ -209,7 +192,7 @@ static int measure(struct rerun *rerun, const struct plan *plan, int rounds, str
         return 0;
     planned.repeat = rounds ? rounds : planned.repeat;
     if (planned.dry_run)
-        return list_trials(&rerun->run, &planned, err);
+        return gb_list_trials(&planned, &rerun->run.selection, err);
     return gb_run_measure(&rerun->run, &planned, err);
 }
 

@@ -4,6 +4,7 @@
 #include "bench/mpi/launch.h"
 #include "bench/mpi/world.h"
 #include "bench/options.h"
+#include "bench/slips.h"
 #include "harness/child.h"
 
 /* Returns this rank's own exit status. */
@@ -17,6 +18,8 @@ static int play_rank(struct gb_team *team, int argc, char **argv)
         command && (command->use & (GB_FOR_RUN | GB_FOR_DOCTOR)) && !config.help && !config.version;
     /* So that help, or a mistake in the options, is printed once. */
     int64_t speaker = gb_world_least(measures ? team->size : team->rank);
+    if (command && team->rank == 0)
+        gb_notice_slips(command, &config);
     if (measures && speaker == team->size)
         return gb_exit_status(gb_launch(team, command, &config), &err);
     if (speaker != team->rank)

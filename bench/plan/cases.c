@@ -16,6 +16,7 @@ struct choice {
     const struct gb_kernel *kernel;
     bool is_subject, is_neighbour;
     const char *values[GB_MAX_PARAMS];
+    bool is_loose[GB_MAX_PARAMS]; /* set by a key alone, in a run of several kernels */
     bool is_set;
     char first_of_suite[GB_VALUE_SIZE];
 };
@@ -35,6 +36,25 @@ static void choose(struct choices *choices, const struct gb_kernel *kernel, bool
     *(as_neighbour ? &choice->is_neighbour : &choice->is_subject) = true;
 }
 
+/* Adds to the registry's refusal: a name near this one, or the parameter that has it as a value. */
+static int refuse_kernel(const char *name, const char *otherwise, struct gb_error *err)
+{
+    struct gb_guess guess = {.typed = name};
+    for (const struct gb_kernel *const *entry = gb_kernels; *entry; entry++) {
+        const struct gb_kernel *kernel = *entry;
+        gb_guess_better(&guess, kernel->name);
+        for (const struct gb_param *param = kernel->params; param < kernel->params + kernel->param_count;
+             param++)
+            if (param->choices && gb_find_word(param->choices, name) >= 0)
+                return gb_fail(err, GB_CAUSE_USAGE,
+                               "unknown kernel '%s'; did you mean --kernel %s --set %s=%s?", name,
+                               kernel->name, param->name, name);
+    }
+    if (guess.name)
+        return gb_fail(err, GB_CAUSE_USAGE, "unknown kernel '%s'; did you mean %s?", name, guess.name);
+    return gb_fail(err, GB_CAUSE_USAGE, "%s%s", err->message, otherwise);
+}
+
 static int choose_kernels(struct choices *choices, const char *names, bool as_neighbours,
                           struct gb_error *err)
 {
@@ -47,7 +67,7 @@ static int choose_kernels(struct choices *choices, const char *names, bool as_ne
         }
         const struct gb_kernel *kernel = gb_kernel_find(name, err);
         if (!kernel)
-            return gb_fail(err, GB_CAUSE_USAGE, "%s, or all", err->message);
+            return refuse_kernel(name, ", or all", err);
         choose(choices, kernel, as_neighbours);
     }
     return 0;
@@ -91,25 +111,42 @@ static int apply_setting(struct choices *choices, const char *setting, struct gb
         int param = gb_kernel_param(choice->kernel, key);
         if (param >= 0 && (!only || only == choice->kernel)) {
             choice->values[param] = values;
+            choice->is_loose[param] = !only && choices->count > 1;
             applied = choice->is_set = true;
         }
     }
     return applied ? 0 : refuse_key(choices, only, key, err);
 }
 
-/* Where each further case would multiply the length of the run, the suite's first stands for it. */
-static void apply_suite(struct choice *choice, const struct gb_config *config, bool on_cpu)
+/*
+ * Any --set puts the suite aside. But a soak has one load, and keeps it until that very key is set; its plan
+ * then says so, since a recorded plan without the key means the key's default.
+ */
+static void apply_suite(struct gb_cases *cases, struct choice *choice, const struct gb_config *config,
+                        bool on_cpu)
 {
-    const char *values = on_cpu ? choice->kernel->cpu_suite : choice->kernel->suite;
-    if (choice->is_set || !values)
-        return;
+    const struct gb_kernel *kernel = choice->kernel;
+    const char *values = on_cpu ? kernel->cpu_suite : kernel->suite;
     char key[GB_VALUE_SIZE];
-    gb_next_item(&values, '=', key, sizeof key);
+    if (!gb_next_item(&values, '=', key, sizeof key))
+        return;
+    int param = gb_kernel_param(kernel, key);
+    if (choice->values[param])
+        return;
+    /* Where each further case would multiply the length of the run, the suite's first stands for it. */
     if (config->against || config->soak_s > 0) {
         gb_next_item(&values, ',', choice->first_of_suite, sizeof choice->first_of_suite);
         values = choice->first_of_suite;
     }
-    choice->values[gb_kernel_param(choice->kernel, key)] = values;
+    if (choice->is_set && (config->soak_s == 0 || config->baseline)) {
+        gb_append(cases->notice, sizeof cases->notice, "; ",
+                  "with a --set, %s measures %s=%s alone; for what it measures otherwise, add --set %s.%s=%s",
+                  kernel->name, key, kernel->params[param].fallback, kernel->name, key, values);
+        return;
+    }
+    if (choice->is_set)
+        gb_append(cases->pins, sizeof cases->pins, " ", "--set %s.%s=%s", kernel->name, key, values);
+    choice->values[param] = values;
 }
 
 static bool is_listed(const struct gb_cases *cases, const struct gb_case *spec)
@@ -140,6 +177,24 @@ static int add_case(struct gb_cases *cases, const struct choice *choice, struct 
     return 0;
 }
 
+/* Adds to one kernel's refusal of a loose value the other kernels that it may have been meant for. */
+static int refuse_value(const struct choice *choice, int param, const char *value, struct gb_error *err)
+{
+    const char *key = choice->kernel->params[param].name;
+    char forms[256] = "";
+    for (const struct gb_kernel *const *kernel = gb_kernels; *kernel && choice->is_loose[param]; kernel++) {
+        struct gb_case spec;
+        struct gb_error ignored;
+        gb_case_init(&spec, *kernel, false);
+        if (*kernel != choice->kernel && gb_case_set(&spec, key, value, &ignored) == 0)
+            gb_append(forms, sizeof forms, " or ", "%s.%s=%s", (*kernel)->name, key, value);
+    }
+    if (!*forms)
+        return -1;
+    return gb_fail(err, GB_CAUSE_USAGE, "%s; for another kernel, name it with --kernel or write --set %s",
+                   err->message, forms);
+}
+
 /* Adds a case for each combination of the values of the parameters from `param` on. */
 static int multiply(struct gb_cases *cases, const struct choice *choice, struct gb_case spec, int param,
                     struct gb_error *err)
@@ -149,14 +204,17 @@ static int multiply(struct gb_cases *cases, const struct choice *choice, struct 
         param++;
     if (param == kernel->param_count) {
         if (add_case(cases, choice, &spec, err) < 0)
-            return -1;
+            return refuse_value(choice, kernel->size_param, spec.values[kernel->size_param].text, err);
         return kernel->companion && kernel->companion(&spec) ? add_case(cases, choice, &spec, err) : 0;
     }
     char value[256];
-    for (const char *values = choice->values[param]; gb_next_item(&values, ',', value, sizeof value);)
-        if (gb_case_set(&spec, kernel->params[param].name, value, err) < 0 ||
-            multiply(cases, choice, spec, param + 1, err) < 0)
+    const char *key = kernel->params[param].name;
+    for (const char *values = choice->values[param]; gb_next_item(&values, ',', value, sizeof value);) {
+        if (gb_case_set(&spec, key, value, err) < 0)
+            return refuse_value(choice, param, value, err);
+        if (multiply(cases, choice, spec, param + 1, err) < 0)
             return -1;
+    }
     return 0;
 }
 
@@ -214,7 +272,7 @@ int gb_cases_make(struct gb_cases *cases, const struct gb_config *config, bool o
     if (read_choices(&choices, config, err) < 0)
         return -1;
     for (struct choice *choice = choices.items; choice < choices.items + choices.count; choice++) {
-        apply_suite(choice, config, on_cpu);
+        apply_suite(cases, choice, config, on_cpu);
         if (cases->count + count_cases(choice) > GB_MAX_CASES)
             return gb_fail(err, GB_CAUSE_USAGE, "the --set lists multiply into more than %d cases",
                            GB_MAX_CASES);

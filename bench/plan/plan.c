@@ -187,6 +187,8 @@ int gb_plan_make(struct gb_plan *plan, const struct gb_config *config, const str
     if (gb_cases_make(&plan->cases, config, selection->devices[0]->is_cpu, err) < 0)
         return -1;
     gb_options_to_plan(config, plan->text);
+    if (*plan->cases.pins)
+        gb_append(plan->text, sizeof plan->text, " ", "%s", plan->cases.pins);
     if (!config->baseline)
         gb_fit_sizes(&plan->cases, selection, config->soak_s > 0, plan->text, sizeof plan->text);
 

@@ -1,5 +1,6 @@
 #include "bench/run/journal.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 #include <sys/random.h>
@@ -75,10 +76,11 @@ int gb_journal_open(struct gb_journal *journal, const struct gb_config *config, 
     char json[GB_PATH_SIZE];
     if (config->json && gb_draft_probe(gb_journal_expand(journal, config->json, json), err) < 0)
         return -1;
+    int folder_errno = 0;
     if (config->csv) {
         gb_journal_expand(journal, config->csv, journal->csv_path);
     } else {
-        mkdir(GB_RESULTS_FOLDER, 0777);
+        folder_errno = mkdir(GB_RESULTS_FOLDER, 0777) < 0 && errno != EEXIST ? errno : 0;
         snprintf(journal->csv_path, sizeof journal->csv_path, "%s/%s-%s", GB_RESULTS_FOLDER, journal->run_id,
                  journal->host);
         if (journal->rank >= 0)
@@ -88,6 +90,9 @@ int gb_journal_open(struct gb_journal *journal, const struct gb_config *config, 
     journal->writer = gb_csv_open(journal->csv_path, err);
     if (!journal->writer && config->csv)
         return -1;
+    if (!journal->writer && folder_errno)
+        gb_describe(err, GB_CAUSE_USAGE, "cannot make the folder %s: %s", GB_RESULTS_FOLDER,
+                    strerror(folder_errno));
     if (!journal->writer)
         gb_notice("%s; this run is not recorded, unless you name a file with --csv", err->message);
     journal->is_open = true;

@@ -6,7 +6,6 @@
 
 #include "common/clock.h"
 #include "common/text.h"
-#include "common/units.h"
 
 double gb_step_expected_s(const struct gb_plan *plan, const struct gb_step *step,
                           const struct gb_config *config)
@@ -18,6 +17,13 @@ double gb_step_expected_s(const struct gb_plan *plan, const struct gb_step *step
                       : config->duration_s > 0    ? config->duration_s
                                                   : 0.7;
     return setup_s + (config->warmup_s >= 0 ? config->warmup_s : warmup_s) + window_s;
+}
+
+struct gb_shown gb_show_estimate(double time_s)
+{
+    struct gb_shown shown;
+    snprintf(shown.text, sizeof shown.text, "%.0f s", fmax(ceil(time_s), 1));
+    return time_s < 100 ? shown : gb_show_duration(time_s);
 }
 
 void gb_progress_start(struct gb_progress_line *line, const struct gb_plan *plan,
@@ -52,11 +58,9 @@ void gb_progress_tick(struct gb_progress_line *line)
         line->expected_done_s > 0 ? (line->step_start_s - line->start_s) / line->expected_done_s : 1;
     double left_s = pace * (line->expected_all_s - line->expected_done_s) -
                     fmin(now_s - line->step_start_s, pace * line->expected_step_s);
-    char left[32];
-    snprintf(left, sizeof left, "%.0f s", fmax(ceil(left_s), 1));
     char text[256];
     snprintf(text, sizeof text, "[%d/%d] about %s left: %s", line->step, line->steps,
-             left_s < 100 ? left : gb_show_duration(left_s).text, line->doing);
+             gb_show_estimate(left_s).text, line->doing);
     struct winsize terminal = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal);
     fprintf(stderr, "\r\033[K%.*s", terminal.ws_col > 0 ? terminal.ws_col - 1 : 79, text);

@@ -3,6 +3,7 @@
 #define GB_BENCH_RUN_PROGRESS_H
 
 #include "bench/plan/plan.h"
+#include "common/units.h"
 
 struct gb_progress_line {
     bool is_shown;
@@ -27,5 +28,8 @@ void gb_progress_tick(struct gb_progress_line *line);
 
 /* Erases the line, so that something else can be printed. */
 void gb_progress_clear(const struct gb_progress_line *line);
+
+/* Whole seconds, and at least one, until there are too many of them. */
+struct gb_shown gb_show_estimate(double time_s);
 
 #endif

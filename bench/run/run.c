@@ -123,7 +123,9 @@ static void judge_host(struct gb_run *run, const struct gb_config *config)
 int gb_run_finish(struct gb_run *run, const struct gb_config *config)
 {
     fflush(stdout);
-    if (run->journal.writer && !config->csv && !run->team.collect)
+    if (gb_stop_signal() && run->records.count == 0)
+        gb_notice("interrupted; nothing was measured");
+    else if (run->journal.writer && !config->csv && !run->team.collect)
         gb_notice("records are in %s", run->journal.csv_path);
     if (!gb_stop_signal())
         judge_host(run, config);

@@ -4,9 +4,11 @@
 static void a_healthy_device_is_measured_and_passes(void **state)
 {
     (void)state;
-    struct shell_result result = shell("gpubench doctor --devices cpu:1 --duration 100ms --warmup 0 --csv -");
+    struct shell_result result =
+        shell("gpubench doctor --devices cpu:1 --duration 100ms --warmup 0 --set n=64 --csv -");
     assert_exit(result, 0);
     assert_contains(result.out, ",soak,tenant,");
+    assert_contains(result.out, "n=64");
     assert_contains(result.err, "bandwidth op=triad");
     assert_contains(result.err, "0 problems, 0 notes.");
 }

@@ -37,6 +37,7 @@ static void figures_have_three_digits(void **state)
     assert_string_equal(gb_show_number(3079.4).text, "3079");
     assert_string_equal(gb_show_bytes(3 << 29).text, "1.50 GiB");
     assert_string_equal(gb_show_duration(85.2e-6).text, "85.2 us");
+    assert_string_equal(gb_show_duration(0.9999).text, "1.00 s");
 }
 
 static void pairs_match_whole_keys(void **state)

@@ -52,6 +52,7 @@ static void read_cells(const struct gb_record *row, unsigned key, struct cells *
     COVER(GB_BY_MESSAGE, (uintptr_t)row->status);
     COVER(GB_BY_DRIVER, (uintptr_t)row->driver);
     COVER(GB_BY_DRIVER, (uintptr_t)row->cuda);
+    COVER(GB_BY_SMS, number_word(row->sms));
 }
 
 static bool has_cells(const struct gb_record *row, unsigned key, const struct cells *wanted)

@@ -29,6 +29,7 @@ enum gb_key {
     GB_BY_AFFINITY = 1 << 14,
     GB_BY_MESSAGE = 1 << 15, /* and status */
     GB_BY_DRIVER = 1 << 16,  /* and CUDA */
+    GB_BY_SMS = 1 << 17,
     GB_BY_CARD = GB_BY_HOST | GB_BY_UUID,
     GB_BY_CASE = GB_BY_KERNEL | GB_BY_PARAMS,
     GB_BY_TRIAL = GB_BY_EXPERIMENT | GB_BY_SHARING | GB_BY_TENANTS | GB_BY_DEVICES | GB_BY_AFFINITY,

@@ -23,6 +23,10 @@ void gb_write_peers(const struct gb_view *view);
 void gb_write_problems(const struct gb_view *view);
 void gb_write_shared_cards(const struct gb_view *view);
 
+/* A row for each card and case that is clearly slower than on a twin. Its message says by how much. */
+struct gb_rows gb_slow_twins(const struct gb_view *view);
+void gb_write_twins(const struct gb_view *view);
+
 void gb_write_together(const struct gb_view *view);
 void gb_write_placement(const struct gb_view *view);
 void gb_write_scaling(const struct gb_view *view);

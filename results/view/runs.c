@@ -57,6 +57,7 @@ static void write_run(const struct gb_view *view, unsigned parts)
         gb_write_scaling(view);
         write_sharing_verdicts(view);
         gb_write_soak(view);
+        gb_write_twins(view);
     }
 }
 
@@ -78,7 +79,7 @@ static bool is_uneventful(const struct gb_record *row)
 
 static bool has_verdict(const struct gb_view *run)
 {
-    return run->many_ranks || run->many_affinities ||
+    return run->many_ranks || run->many_affinities || gb_slow_twins(run).count > 0 ||
            gb_where(run->arena, run->rows, is_uneventful).count < run->rows.count;
 }
 

@@ -67,6 +67,46 @@ static void names_the_cards_that_slow_each_other(void **state)
                     "bandwidth op=h2d: gpu1 loses 48%, gpu2 48%. Cards that slow each other's copies");
 }
 
+/* The case in `next` on gpu0 and on gpu1. */
+static void add_twins(double first, double second)
+{
+    for (int card = 0; card < 2; card++) {
+        use_card(0, card);
+        add_solo(card ? second : first);
+    }
+}
+
+static void names_a_card_that_is_slower_than_its_twin(void **state)
+{
+    (void)state;
+    add_twins(100, 70);
+    assert_contains(shown(), "gpu1: 30% slower than gpu0 in md atoms=32000. Run `gpubench doctor`");
+    use_case("bandwidth", "op=h2d", "GB/s");
+    add_twins(50, 25);
+    assert_contains(shown(), "in md atoms=32000, and slower in 1 more case.");
+    save("twins.csv");
+    assert_exit(shell("gpubench show twins.csv"), 0);
+    assert_contains(shell("gpubench report twins.csv -o -").out, "30% slower than gpu0");
+}
+
+static void small_or_noisy_differences_and_unlike_cards_get_no_remark(void **state)
+{
+    (void)state;
+    add_twins(100, 91);
+    use_case("bandwidth", "op=h2d", "GB/s");
+    add_twins(50, 40);
+    use_case("bisect", "n=1", "eigenvalues/s");
+    add_twins(100, 50);
+    last_row()->device_name = kept("Another model");
+    next.params = "n=2";
+    add_twins(100, 50);
+    last_row()->sms = 66;
+    next.params = "n=3";
+    next_margin = 0.2;
+    add_twins(100, 70);
+    assert_int_equal(occurrences(shown(), "slower"), 0);
+}
+
 static void compares_near_with_far(void **state)
 {
     (void)state;
@@ -220,6 +260,8 @@ int main(void)
         invented_test(a_soak_names_each_problem),
         invented_test(a_card_that_was_not_soaked_does_not_pass),
         invented_test(names_the_cards_that_slow_each_other),
+        invented_test(names_a_card_that_is_slower_than_its_twin),
+        invented_test(small_or_noisy_differences_and_unlike_cards_get_no_remark),
         invented_test(compares_near_with_far),
         invented_test(tabulates_scaling),
         invented_test(lays_out_peer_copies_as_a_matrix),

@@ -120,8 +120,7 @@ static void chart_scaling(struct gb_gallery *gallery, struct gb_rows rows)
     struct gb_chart chart = {
         .script = "scaling",
         .subject = name,
-        .title = gb_arena_text(view->arena, "Scaling on %s: %s", gb_model_name(view, rows.at[rows.count - 1]),
-                               name),
+        .title = gb_arena_text(view->arena, "Scaling on %s: %s", gb_hardware_name(view, rows), name),
         .x_name = "devices",
         .y_name = "speed-up over one device",
     };
@@ -142,11 +141,14 @@ static void chart_scaling(struct gb_gallery *gallery, struct gb_rows rows)
 void gb_chart_scaling(struct gb_gallery *gallery)
 {
     struct gb_arena *arena = gallery->view->arena;
-    struct gb_rows totals = gb_newest(arena, gb_where(arena, gallery->view->rows, is_scaled_total),
-                                      GB_BY_CASE | GB_BY_EXPERIMENT | GB_BY_AFFINITY);
-    struct gb_groups cases = gb_group(arena, totals, GB_BY_CASE | GB_BY_AFFINITY);
-    for (size_t i = 0; i < cases.count; i++)
-        chart_scaling(gallery, cases.at[i]);
+    struct gb_groups kinds =
+        gb_group_by_hardware(arena, gb_where(arena, gallery->view->rows, is_scaled_total));
+    for (size_t k = 0; k < kinds.count; k++) {
+        struct gb_rows totals = gb_newest(arena, kinds.at[k], GB_BY_CASE | GB_BY_EXPERIMENT | GB_BY_AFFINITY);
+        struct gb_groups cases = gb_group(arena, totals, GB_BY_CASE | GB_BY_AFFINITY);
+        for (size_t i = 0; i < cases.count; i++)
+            chart_scaling(gallery, cases.at[i]);
+    }
 }
 
 static double elapsed_s(const struct gb_record *row)

@@ -145,6 +145,26 @@ struct gb_groups gb_group(struct gb_arena *arena, struct gb_rows rows, unsigned 
     return gb_index(arena, rows, key).groups;
 }
 
+struct gb_groups gb_group_by_hardware(struct gb_arena *arena, struct gb_rows rows)
+{
+    struct gb_groups hosts = gb_group(arena, rows, GB_BY_HOST | GB_BY_RANK);
+    struct gb_rows uniform = gb_room_for(arena, rows.count);
+    size_t kept = 0;
+    for (size_t h = 0; uniform.at && h < hosts.count; h++) {
+        struct gb_rows host = hosts.at[h];
+        if (gb_unlike(arena, host, host.at[0], GB_BY_MODEL).count > 0)
+            hosts.at[kept++] = host;
+        else
+            for (size_t i = 0; i < host.count; i++)
+                uniform.at[uniform.count++] = host.at[i];
+    }
+    /* Each model takes the place of one host or more. */
+    struct gb_groups models = gb_group(arena, uniform, GB_BY_MODEL);
+    for (size_t i = 0; i < models.count; i++)
+        hosts.at[kept++] = models.at[i];
+    return (struct gb_groups){hosts.at, kept};
+}
+
 struct gb_rows gb_newest(struct gb_arena *arena, struct gb_rows rows, unsigned key)
 {
     struct gb_index index = gb_index(arena, rows, key);

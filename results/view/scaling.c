@@ -85,15 +85,15 @@ void gb_write_placement(const struct gb_view *view)
     gb_page_table(view->page, &table);
 }
 
-static void write_scaling(const struct gb_view *view, struct gb_rows rows)
+static void write_scaling(const struct gb_view *view, struct gb_rows rows, const char *where)
 {
     const struct gb_record *row = rows.at[0];
     bool weak = gb_is(row->experiment, "weak");
-    gb_page_heading(view->page, "%s: %s%s",
+    gb_page_heading(view->page, "%s: %s%s%s",
                     weak ? "Weak scaling (a whole problem on each device)"
                          : "Strong scaling (one problem, split)",
                     gb_case_name(view, row),
-                    view->many_affinities ? gb_arena_text(view->arena, ", %s", row->affinity) : "");
+                    view->many_affinities ? gb_arena_text(view->arena, ", %s", row->affinity) : "", where);
     struct gb_groups steps = gb_group(view->arena, rows, GB_BY_DEVICES);
     struct gb_scale scale = gb_scale_for(view, rows);
     struct gb_table table;
@@ -118,15 +118,27 @@ static void write_scaling(const struct gb_view *view, struct gb_rows rows)
 
 void gb_write_scaling(const struct gb_view *view)
 {
-    struct gb_groups groups = gb_group(view->arena, gb_where(view->arena, view->rows, gb_is_scaling),
-                                       GB_BY_CASE | GB_BY_EXPERIMENT | GB_BY_AFFINITY);
-    for (size_t i = 0; i < groups.count; i++)
-        write_scaling(view, groups.at[i]);
-    if (groups.count > 0)
-        gb_page_say(
-            view->page, GB_TONE_PLAIN, "",
-            "Speed-up is over one device; efficiency is the speed over the sum of the devices' speeds "
-            "alone.%s%s",
-            view->many_hosts || view->many_ranks ? " Each line is the mean over hosts and ranks." : "",
-            gb_is_cpu(groups.at[0].at[0]) ? " CPU cores predict nothing about GPUs." : "");
+    struct gb_rows rows = gb_where(view->arena, view->rows, gb_is_scaling);
+    if (rows.count == 0)
+        return;
+    if (gb_tally(rows, GB_COLUMN_devices).max < 2) {
+        gb_page_say(view->page, GB_TONE_WARNING,
+                    "Warning:", "scaling needs two devices or more, and ran on only one");
+        return;
+    }
+    struct gb_groups kinds = gb_group_by_hardware(view->arena, rows);
+    for (size_t k = 0; k < kinds.count; k++) {
+        const char *where =
+            kinds.count > 1 ? gb_arena_text(view->arena, ", on %s", gb_hardware_name(view, kinds.at[k])) : "";
+        struct gb_groups cases =
+            gb_group(view->arena, kinds.at[k], GB_BY_CASE | GB_BY_EXPERIMENT | GB_BY_AFFINITY);
+        for (size_t i = 0; i < cases.count; i++)
+            write_scaling(view, cases.at[i], where);
+    }
+    gb_page_say(
+        view->page, GB_TONE_PLAIN, "",
+        "Speed-up is over one device; efficiency is the speed over the sum of the devices' speeds alone.%s%s",
+        view->many_hosts || view->many_ranks ? " Each line is the mean over the hosts and ranks of one model."
+                                             : "",
+        gb_is_cpu(rows.at[0]) ? " CPU cores predict nothing about GPUs." : "");
 }

@@ -155,6 +155,15 @@ const char *gb_model_name(const struct gb_view *view, const struct gb_record *ro
     return *model ? gb_arena_text(view->arena, "CPU core (%s)", model) : "CPU core";
 }
 
+const char *gb_hardware_name(const struct gb_view *view, struct gb_rows rows)
+{
+    const struct gb_record *row = rows.at[0];
+    if (!differ(rows, GB_BY_MODEL))
+        return gb_model_name(view, row);
+    return gb_arena_text(view->arena, "the mixed cards of %s%s", row->host,
+                         view->many_ranks ? gb_arena_text(view->arena, ":r%.0f", row->rank) : "");
+}
+
 const char *gb_mode_name(const struct gb_view *view, const struct gb_record *row)
 {
     if (gb_is(row->sharing, "mps"))

@@ -37,6 +37,9 @@ const char *gb_device_name(const struct gb_view *view, const struct gb_record *r
 /* "NVIDIA H100", "CPU core (AMD EPYC)" */
 const char *gb_model_name(const struct gb_view *view, const struct gb_record *row);
 
+/* Of a group from gb_group_by_hardware: its model, or "the mixed cards of node3". */
+const char *gb_hardware_name(const struct gb_view *view, struct gb_rows rows);
+
 /* "threads", "MPS at 50%", "green contexts" */
 const char *gb_mode_name(const struct gb_view *view, const struct gb_record *row);
 

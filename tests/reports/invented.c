@@ -146,11 +146,11 @@ void add_pair(const char *mode, const char *params_a, double speed_a, const char
     }
 }
 
-void add_scaled(const char *experiment, int devices, double solo, double efficiency)
+void add_scaled(const char *experiment, int host, int devices, double solo, double efficiency)
 {
     next.devices = devices;
     for (int i = 0; i < devices; i++) {
-        use_card(0, i);
+        use_card(host, i);
         struct gb_record row = measured(experiment, solo * efficiency);
         row.vs_solo = efficiency;
         add(row);

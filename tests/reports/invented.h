@@ -36,8 +36,8 @@ void add_unshared(const char *mode, int tenants, const char *status, const char 
 /* Two md cases side by side, each at this share of its speed alone. */
 void add_pair(const char *mode, const char *params_a, double speed_a, const char *params_b, double speed_b);
 
-/* A scaling trial on this many cards, each with a throughput of `solo` alone. */
-void add_scaled(const char *experiment, int devices, double solo, double efficiency);
+/* A scaling trial on this many cards of this host, each with a throughput of `solo` alone. */
+void add_scaled(const char *experiment, int host, int devices, double solo, double efficiency);
 
 /* Intervals of 10 s, over which the throughput moves evenly from `first` to `last`. */
 void add_soak(int intervals, double first, double last);

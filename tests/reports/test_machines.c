@@ -125,8 +125,36 @@ static void tabulates_scaling(void **state)
 {
     (void)state;
     for (int devices = 1; devices <= 4; devices *= 2)
-        add_scaled("strong", devices, 1e6, devices == 4 ? 0.75 : 1);
+        add_scaled("strong", 0, devices, 1e6, devices == 4 ? 0.75 : 1);
     assert_contains(shown(), "2 2.00 M atom-steps/s 0.5% 2.00x 100% 4 3.00 M atom-steps/s 0.5% 3.00x 75%");
+}
+
+static void says_that_one_device_cannot_scale(void **state)
+{
+    (void)state;
+    add_scaled("weak", 0, 1, 1e6, 0.88);
+    assert_contains(shown(), "scaling needs two devices or more");
+    assert_int_equal(occurrences(shown(), "0.88x"), 0);
+}
+
+static void scaling_is_averaged_within_a_model(void **state)
+{
+    (void)state;
+    static const double solos[] = {100, 300, 20, 50};
+    for (int host = 0; host < 4; host++) {
+        next.device_name = host == 2 ? "Small" : "Large";
+        next.rank = host;
+        add_scaled("weak", host, 1, solos[host], 1);
+        add_scaled("weak", host, 2, solos[host], 1);
+    }
+    last_row()[-1].device_name = kept("Small");
+    last_row()->device_name = kept("%s", "");
+    static const char *const tables[][3] = {
+        {"Large", "200", "400"}, {"Small", "20.0", "40.0"}, {"the mixed cards of node3", "50.0", "100"}};
+    for (int i = 0; i < 3; i++)
+        assert_contains(shown(), kept("on %s Devices Speed Unit +/- Speed-up Efficiency "
+                                      "1 %s atom-steps/s 0.5%% 1.00x 100%% 2 %s ",
+                                      tables[i][0], tables[i][1], tables[i][2]));
 }
 
 static void lays_out_peer_copies_as_a_matrix(void **state)
@@ -264,6 +292,8 @@ int main(void)
         invented_test(small_or_noisy_differences_and_unlike_cards_get_no_remark),
         invented_test(compares_near_with_far),
         invented_test(tabulates_scaling),
+        invented_test(says_that_one_device_cannot_scale),
+        invented_test(scaling_is_averaged_within_a_model),
         invented_test(lays_out_peer_copies_as_a_matrix),
         invented_test(says_when_ranks_shared_a_card),
         invented_test(passes_or_fails_each_host),

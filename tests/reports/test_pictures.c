@@ -30,8 +30,8 @@ static void add_sharing(void)
 static void add_cards(void)
 {
     for (int devices = 1; devices <= 4; devices *= 2) {
-        add_scaled("weak", devices, 4e8, 1 - 0.01 * (devices - 1));
-        add_scaled("strong", devices, 4e8, 1 - 0.08 * (devices - 1));
+        add_scaled("weak", 0, devices, 4e8, 1 - 0.01 * (devices - 1));
+        add_scaled("strong", 0, devices, 4e8, 1 - 0.08 * (devices - 1));
     }
     for (int card = 0; card < 3; card++) {
         use_card(0, card);
@@ -143,6 +143,22 @@ static void draws_a_fleet_as_one_curve(void **state)
     assert_draws("fleet-example-gpu-80gb-md-atoms-32000", ">outliers<");
 }
 
+static void draws_scaling_for_each_model(void **state)
+{
+    (void)state;
+    need_gnuplot();
+    for (int host = 0; host < 2; host++) {
+        next.device_name = host ? "Small" : "Large";
+        add_scaled("weak", host, 1, 4e8, 1);
+        add_scaled("weak", host, 2, 4e8, host ? 0.5 : 1);
+    }
+    save("models.csv");
+    assert_exit(shell("gpubench plot models.csv -o plots"), 0);
+    assert_draws("scaling-md-atoms-32000", "Scaling on Large");
+    assert_draws("scaling-md-atoms-32000.2", "Scaling on Small");
+    assert_contains(shell("cat plots/scaling-md-atoms-32000.dat").out, "\n2\t2\t");
+}
+
 static void keeps_names_as_text(void **state)
 {
     (void)state;
@@ -214,11 +230,9 @@ static void says_what_is_missing(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        invented_test(draws_every_kind_of_figure),
-        invented_test(draws_a_lone_row_and_a_bare_soak_as_png),
-        invented_test(draws_a_fleet_as_one_curve),
-        invented_test(keeps_names_as_text),
-        invented_test(reports_verdicts_first_and_needs_no_network),
+        invented_test(draws_every_kind_of_figure), invented_test(draws_a_lone_row_and_a_bare_soak_as_png),
+        invented_test(draws_a_fleet_as_one_curve), invented_test(draws_scaling_for_each_model),
+        invented_test(keeps_names_as_text),        invented_test(reports_verdicts_first_and_needs_no_network),
         invented_test(says_what_is_missing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

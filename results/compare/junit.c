@@ -30,7 +30,7 @@ static void put_test_case(FILE *out, const struct gb_pair *pair, bool strict, bo
     snprintf(text, sizeof text, "%s, %s", pair->name, pair->trial);
     put_attribute(out, "name", text);
     fputc('>', out);
-    gb_pair_explain(pair, text);
+    gb_pair_explain(pair, gb_show_number, text);
     const char *outcome = junit_outcome(pair, strict);
     if (outcome) {
         fprintf(out, "<%s", outcome);

@@ -4,22 +4,17 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "common/units.h"
 #include "results/compare/differences.h"
 #include "results/compare/words.h"
 #include "results/escape.h"
 
 enum {
-    MAX_LISTED = 20, /* cases spelled out under the table */
+    MAX_LISTED = 20, /* cases spelled out under the table; a table of no more is read at a glance */
 };
 
 static void add_throughput(struct gb_table *table, double throughput)
 {
-    if (throughput >= 1e6)
-        gb_table_cell(table, "%s %c", gb_show_number(throughput / (throughput >= 1e9 ? 1e9 : 1e6)).text,
-                      throughput >= 1e9 ? 'G' : 'M');
-    else
-        gb_table_text(table, isnan(throughput) ? "" : gb_show_number(throughput).text);
+    gb_table_text(table, isnan(throughput) ? "" : gb_show_throughput(throughput).text);
 }
 
 static void tabulate_pairs(const struct gb_comparison *comparison, bool repeats_names, struct gb_table *table)
@@ -86,22 +81,38 @@ static void print_heading(const struct gb_comparison *comparison, const struct s
     style->line(out, GB_TONE_PLAIN, text);
 }
 
-static void print_failures(const struct gb_comparison *comparison, const struct style *style, FILE *out)
+/* Without `repeats`, a failure that its line of the table tells in full is left out. */
+static void print_failures(const struct gb_comparison *comparison, const struct style *style, bool repeats,
+                           FILE *out)
 {
     bool with_host = gb_spans_hosts(comparison);
     size_t listed = 0;
     for (size_t i = 0; i < comparison->count && listed < MAX_LISTED; i++) {
         const struct gb_pair *pair = &comparison->pairs[i];
         bool fails = gb_pair_fails(pair, comparison->gate.strict);
-        if (!fails && !pair->retested &&
-            !(gb_pair_is_faulty(pair) && strcmp(pair->now.row->status, "skipped") != 0))
+        bool has_cause = gb_pair_is_faulty(pair) && (fails || strcmp(pair->now.row->status, "skipped") != 0);
+        if (!(fails && repeats) && !has_cause && !pair->retested && !pair->newest_alone)
             continue;
         char text[3 * GB_LINE_SIZE], device[GB_LINE_SIZE], why[GB_LINE_SIZE];
         snprintf(text, sizeof text, "%s, %s, %s: %s", pair->name, pair->trial,
-                 gb_pair_device(pair, with_host, device), gb_pair_explain(pair, why));
+                 gb_pair_device(pair, with_host, device), gb_pair_explain(pair, gb_show_throughput, why));
         style->line(out, fails ? GB_TONE_BAD : GB_TONE_PLAIN, text);
         listed++;
     }
+}
+
+static void print_doubts(const struct gb_comparison *comparison, const struct style *style, FILE *out)
+{
+    bool looks_slower = false;
+    for (const struct gb_pair *pair = comparison->pairs; pair < comparison->pairs + comparison->count; pair++)
+        looks_slower |= pair->judged.finding == GB_FINDING_INCONCLUSIVE &&
+                        100 * pair->judged.high < -comparison->gate.threshold_pct;
+    style->line(out, GB_TONE_WARNING,
+                "Warning: some cases are too noisy to judge; measure more with --repeat or --duration");
+    if (looks_slower)
+        style->line(
+            out, GB_TONE_WARNING,
+            "Note: an interval lies beyond the threshold, but a failure takes more certainty than its 95%");
 }
 
 static void print_verdict(const struct gb_comparison *comparison, const struct style *style, FILE *out)
@@ -112,8 +123,7 @@ static void print_verdict(const struct gb_comparison *comparison, const struct s
             gb_append(counts, sizeof counts, ", ", "%zu %s", comparison->found[finding],
                       finding == GB_FINDING_NEW ? "without a baseline" : gb_findings[finding].word);
     if (comparison->found[GB_FINDING_INCONCLUSIVE])
-        style->line(out, GB_TONE_WARNING,
-                    "Warning: some cases are too noisy to judge; record more rounds with --repeat 5");
+        print_doubts(comparison, style, out);
     bool failed = gb_comparison_failures(comparison) > 0;
     snprintf(text, sizeof text, "%s: %s", failed ? "FAIL" : "PASS", counts);
     style->line(out, failed ? GB_TONE_BAD : GB_TONE_GOOD, text);
@@ -155,7 +165,7 @@ int gb_comparison_print(const struct gb_comparison *comparison, FILE *out, struc
     if (print_tables(comparison, &terminal, out, err) < 0)
         return -1;
     fputc('\n', out);
-    print_failures(comparison, &terminal, out);
+    print_failures(comparison, &terminal, comparison->count > MAX_LISTED, out);
     print_verdict(comparison, &terminal, out);
     return 0;
 }
@@ -164,7 +174,7 @@ void gb_comparison_print_problems(const struct gb_comparison *comparison, FILE *
 {
     if (!gb_comparison_failures(comparison) && !comparison->found[GB_FINDING_INCONCLUSIVE])
         return;
-    print_failures(comparison, &terminal, out);
+    print_failures(comparison, &terminal, true, out);
     print_verdict(comparison, &terminal, out);
 }
 
@@ -208,7 +218,7 @@ int gb_comparison_markdown(const struct gb_comparison *comparison, FILE *out, st
     static const struct style markdown = {markdown_line, markdown_table, .repeats_names = true};
     fputs("## gpubench comparison\n\n", out);
     print_verdict(comparison, &markdown, out);
-    print_failures(comparison, &markdown, out);
+    print_failures(comparison, &markdown, true, out);
     print_heading(comparison, &markdown, out);
     return print_tables(comparison, &markdown, out, err);
 }

@@ -37,7 +37,8 @@ static int require_label(const struct gb_side *side, const char *path, struct gb
             gb_append(labels, sizeof labels, ", ", "'%s'", label);
         }
     }
-    return gb_fail(err, GB_CAUSE_USAGE, "%s has no run labelled '%s'; it has %s", path, side->label, labels);
+    return gb_fail(err, GB_CAUSE_USAGE, "%s has no run labelled '%s'; it has %s", path, side->label,
+                   strcmp(labels, "''") == 0 ? "no labels, which --label gives" : labels);
 }
 
 int gb_side_read(struct gb_side *side, const char *operand, struct gb_records *records, struct gb_error *err)

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "common/units.h"
 
 const struct gb_finding_look gb_findings[GB_FINDING_COUNT] = {
     [GB_FINDING_SAME] = {"same", GB_TONE_PLAIN},
@@ -48,7 +47,17 @@ double gb_shown_percent(double fraction)
     return round(1000 * fraction) / 10 + 0.0;
 }
 
-const char *gb_pair_explain(const struct gb_pair *pair, char text[GB_LINE_SIZE])
+struct gb_shown gb_show_throughput(double throughput)
+{
+    if (!(throughput >= 1e6))
+        return gb_show_number(throughput);
+    struct gb_shown shown = gb_show_number(throughput / (throughput >= 1e9 ? 1e9 : 1e6));
+    gb_append(shown.text, sizeof shown.text, " ", "%c", throughput >= 1e9 ? 'G' : 'M');
+    return shown;
+}
+
+const char *gb_pair_explain(const struct gb_pair *pair, struct gb_shown (*show)(double),
+                            char text[GB_LINE_SIZE])
 {
     const struct gb_judgement *judged = &pair->judged;
     gb_copy_text(text, GB_LINE_SIZE, gb_pair_verdict(pair));
@@ -56,8 +65,8 @@ const char *gb_pair_explain(const struct gb_pair *pair, char text[GB_LINE_SIZE])
         gb_append(text, GB_LINE_SIZE, ": ", "%s", pair->now.row->message);
     if (!isnan(judged->change))
         gb_append(text, GB_LINE_SIZE, ": ", "%s to %s %s, %+.1f%% (%+.1f%% to %+.1f%%)",
-                  gb_show_number(pair->base.throughput).text, gb_show_number(pair->now.throughput).text,
-                  pair->now.row->unit, gb_shown_percent(judged->change), gb_shown_percent(judged->low),
+                  show(pair->base.throughput).text, show(pair->now.throughput).text, pair->now.row->unit,
+                  gb_shown_percent(judged->change), gb_shown_percent(judged->low),
                   gb_shown_percent(judged->high));
     if (pair->retested || pair->newest_alone)
         gb_append(text, GB_LINE_SIZE, " ", "%s",

@@ -2,6 +2,7 @@
 #ifndef GB_RESULTS_COMPARE_WORDS_H
 #define GB_RESULTS_COMPARE_WORDS_H
 
+#include "common/units.h"
 #include "results/compare/compare.h"
 #include "results/table.h"
 
@@ -24,9 +25,13 @@ const char *gb_pair_verdict(const struct gb_pair *pair);
 
 bool gb_spans_hosts(const struct gb_comparison *comparison);
 
-/* These two return `text`. */
+/* "3110", "48.4 M", "213 G" */
+struct gb_shown gb_show_throughput(double throughput);
+
+/* These two return `text`. `show` spells a throughput. */
 const char *gb_pair_device(const struct gb_pair *pair, bool with_host, char text[GB_LINE_SIZE]);
-const char *gb_pair_explain(const struct gb_pair *pair, char text[GB_LINE_SIZE]);
+const char *gb_pair_explain(const struct gb_pair *pair, struct gb_shown (*show)(double),
+                            char text[GB_LINE_SIZE]);
 
 /* Rounded to one decimal, so that no change reads as -0.0%. */
 double gb_shown_percent(double fraction);

@@ -58,7 +58,7 @@ static void each_pair_gets_its_verdict(void **state)
     assert_contains(compare("--strict", 0, "PASS: 1 same, 1 faster"), "by UUID");
     row.params = "n=2";
     record_both(1000, 950);
-    compare("", 1, "bisect n=2, solo, gpu0: slower");
+    compare("--markdown -", 1, "bisect n=2, solo, gpu0: slower");
     compare("--threshold 6", 0, "PASS: 2 same, 1 faster");
     struct shell_result quiet = shell("gpubench compare -q base.csv new.csv");
     assert_string_equal(quiet.out, "");
@@ -70,10 +70,30 @@ static void inconclusive_warns_and_fails_only_when_strict(void **state)
     (void)state;
     scratch_write("base.csv", "kernel,status,throughput\nmd,ok,100\n");
     scratch_write("new.csv", "kernel,status,throughput\nmd,ok,96\n");
-    compare("", 0, "Warning");
+    assert_null(strstr(compare("", 0, "too noisy"), "certainty"));
     compare("--strict", 1, "1 inconclusive");
     scratch_write("new.csv", "kernel,status,throughput\nmd,ok,99\n");
     compare("--strict", 0, "1 same");
+}
+
+static void says_why_an_interval_beyond_the_threshold_may_pass(void **state)
+{
+    (void)state;
+    scratch_write("base.csv", "kernel,status,throughput\ncommand,ok,100\n");
+    scratch_write("new.csv", "kernel,status,throughput\ncommand,ok,86.6\n");
+    assert_contains(compare("", 0, "-22.5 to -3.2"), "more certainty");
+}
+
+static void a_loss_is_told_once_unless_the_table_is_long(void **state)
+{
+    (void)state;
+    scratch_write("base.csv", "kernel,status,throughput\nmd,ok,2e11\n");
+    scratch_write("new.csv", "kernel,status,throughput\nmd,ok,1e11\n");
+    assert_null(strstr(compare("--junit gate.xml", 1, "200 G  100 G"), "slower:"));
+    assert_contains(shell("cat gate.xml").out, "slower: 200000000000 to 100000000000");
+    assert_contains(shell("gpubench compare -q base.csv new.csv").err, "slower: 200 G to 100 G");
+    assert_exit(shell("seq -f 'other%%g,ok,1' 20 | tee -a base.csv >>new.csv"), 0);
+    compare("", 1, "slower: 200 G to 100 G");
 }
 
 static void a_case_that_was_ok_must_still_be(void **state)
@@ -126,7 +146,7 @@ static void every_spelling_of_a_case_has_one_name(void **state)
         row.params = spellings[i][1];
         record("new.csv", 500);
     }
-    const char *out = compare("", 1, "FAIL: 6 slower\n");
+    const char *out = compare("--markdown -", 1, "FAIL: 6 slower*");
     for (size_t i = 0; i < GB_COUNT_OF(spellings); i++)
         assert_contains(out, spellings[i][2]);
 }
@@ -141,7 +161,7 @@ static void one_node_is_the_baseline_for_others(void **state)
     compare("", 0, "by model");
     use_card("gpu1", "GPU-3");
     record("new.csv", 800);
-    compare("", 1, "gpu1: slower");
+    compare("--markdown -", 1, "gpu1: slower");
 }
 
 static void cards_are_followed_by_uuid_and_missed_when_gone(void **state)
@@ -185,6 +205,7 @@ static void the_newest_setup_counts_and_a_label_picks_another(void **state)
     assert_exit(shell("gpubench compare base.csv new.csv@old"), 0);
     assert_exit(shell("mkdir -p a@b && cp new.csv a@b && gpubench compare a@b@old a@b@new@site"), 1);
     assert_contains(shell("gpubench compare base.csv new.csv@other").err, "it has 'new@site', 'old'");
+    assert_contains(shell("gpubench compare base.csv@other new.csv").err, "it has no labels");
 }
 
 static void earlier_runs_do_not_hide_a_slow_newest_one(void **state)
@@ -212,7 +233,7 @@ static void a_shared_card_is_judged_by_its_sum(void **state)
     assert_contains(compare("", 0, "PASS: 1 same\n"), "share x2 mps");
     row.sharing = "threads";
     record_both(1000, 500);
-    compare("", 1, "share x2 threads, gpu0: slower");
+    compare("--markdown -", 1, "share x2 threads, gpu0: slower");
 }
 
 static void affinity_is_a_condition_unless_a_run_has_several(void **state)
@@ -294,6 +315,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(each_pair_gets_its_verdict),
         TEST(inconclusive_warns_and_fails_only_when_strict),
+        TEST(says_why_an_interval_beyond_the_threshold_may_pass),
+        TEST(a_loss_is_told_once_unless_the_table_is_long),
         TEST(a_case_that_was_ok_must_still_be),
         TEST(cases_match_on_parsed_params),
         TEST(one_node_is_the_baseline_for_others),

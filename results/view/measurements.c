@@ -58,13 +58,24 @@ static void add_case(const struct gb_view *view, struct gb_table *table, struct 
     }
 }
 
-/* What the names leave out; and the kernel's own facts, when they are those of one case on one card. */
+/* Those that say what a speed means: it is the cache's, the mesh is empty, so much is simulated in a day. */
+static const char *telling_details(const struct gb_view *view, const struct gb_record *row)
+{
+    static const char *const keys[] = {"fits_l2", "triangles", "ns_per_day"};
+    char details[GB_PAGE_WIDTH] = "", value[32];
+    for (size_t i = 0; i < GB_COUNT_OF(keys); i++)
+        if (gb_pair_text(row->details, keys[i], value, sizeof value))
+            gb_append(details, sizeof details, " ", "%s=%s", keys[i], value);
+    return gb_arena_copy(view->arena, details);
+}
+
+/* What the names leave out; and the telling details, when they are those of one case on one card. */
 static void write_legend(const struct gb_view *view, struct gb_rows kernel)
 {
     struct gb_rows solos = gb_having(view->arena, kernel, GB_COLUMN_experiment, "solo");
     solos = gb_where(view->arena, solos, gb_is_measured);
     bool single = gb_group(view->arena, solos, GB_BY_CASE | GB_BY_CARD).count == 1;
-    const char *details = single && !gb_is_command(kernel.at[0]) ? solos.at[0]->details : "";
+    const char *details = single ? telling_details(view, solos.at[0]) : "";
     const char *params = gb_common_params(view, kernel.at[0]);
     if (*params || *details)
         gb_page_say(view->page, GB_TONE_PLAIN, gb_arena_text(view->arena, "%s:", kernel.at[0]->kernel),

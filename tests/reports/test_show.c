@@ -20,7 +20,7 @@ static void add_suite(void)
     use_case("bandwidth", "op=h2d memory=pinned bytes=536870912", "GB/s");
     add_solo(43);
     use_case("bisect", "n=2048 type=fp32", "eigenvalues/s");
-    next.details = "gerschgorin=-2.8,2.9";
+    next.details = "gerschgorin_low=-2.8 fits_l2=yes refine_s=2e-05";
     add_solo(1.02e7);
 }
 
@@ -42,7 +42,7 @@ static void prints_a_compact_table(void **state)
         "bisect n=2048                  gpu0     10.2  M eigenvalues/s  0.5%              5.00 ms\n"
         "\n"
         "bandwidth: memory=pinned\n"
-        "bisect: type=fp32; gerschgorin=-2.8,2.9\n"
+        "bisect: type=fp32; fits_l2=yes\n"
         "\n"
         "Checked: every answer that was computed is right.\n");
 }

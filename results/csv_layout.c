@@ -124,5 +124,6 @@ int gb_csv_layout_detect(struct gb_csv_layout *layout, const char *head, size_t 
     if (bytes == 0)
         return gb_fail(err, GB_CAUSE_USAGE, "the file is empty");
     return gb_fail(err, GB_CAUSE_USAGE,
-                   "not a gpubench records file: no header names kernel, status and throughput");
+                   "not a gpubench records file: no header names kernel, status and throughput; "
+                   "only plain CSV is read, not JSON or a compressed file");
 }

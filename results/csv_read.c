@@ -172,7 +172,8 @@ static int read_stream(struct reader *reader, FILE *stream, long *line_number, s
     size_t bytes = fread(chunk, 1, sizeof chunk, stream);
     size_t mark_bytes = bytes >= 3 && memcmp(chunk, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     if (memchr(chunk, '\0', bytes < 8 ? bytes : 8))
-        return gb_fail(err, GB_CAUSE_USAGE, "not UTF-8 text; save it as CSV in UTF-8");
+        return gb_fail(err, GB_CAUSE_USAGE,
+                       "not UTF-8 text; save it as CSV in UTF-8, or unpack it if it is compressed");
     if (gb_csv_layout_detect(reader->layout, chunk + mark_bytes, bytes - mark_bytes, err) < 0)
         return -1;
     reader->layout->torn_at_bytes = mark_bytes;

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/file.h"
 #include "common/text.h"
 #include "results/csv_cell.h"
 #include "results/csv_layout.h"
@@ -176,7 +177,7 @@ struct gb_csv_writer *gb_csv_open(const char *path, struct gb_error *err)
         gb_describe(err, GB_CAUSE_USAGE, "cannot write %s: out of host memory", path);
         return NULL;
     }
-    bool is_stdout = strcmp(path, "-") == 0;
+    bool is_stdout = gb_is_stdout(path);
     struct stat file;
     gb_copy_text(writer->path, sizeof writer->path, is_stdout ? "standard output" : path);
     writer->is_file = !is_stdout && (stat(path, &file) < 0 || S_ISREG(file.st_mode));

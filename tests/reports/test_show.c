@@ -171,6 +171,16 @@ static void shows_a_file_with_only_the_required_columns(void **state)
     assert_contains(shell("gpubench show least.csv").out, "md      123\n");
 }
 
+static void says_that_json_and_compressed_files_are_not_read(void **state)
+{
+    (void)state;
+    add_suite();
+    save("a.csv");
+    assert_contains(shell("gpubench show a.csv --json a.json && gpubench show a.json").err, "not JSON");
+    assert_contains(shell("gzip -c a.csv | gpubench show -").err, "compressed");
+    assert_contains(shell("gzip -cn a.csv | gpubench show -").err, "compressed");
+}
+
 static uint64_t draws;
 
 #define PICK(choices) ((choices)[gb_random_bits(7, draws++) % GB_COUNT_OF(choices)])
@@ -225,6 +235,7 @@ int main(void)
         invented_test(shows_files_and_folders),
         invented_test(survives_rows_that_no_run_would_write),
         invented_test(shows_a_file_with_only_the_required_columns),
+        invented_test(says_that_json_and_compressed_files_are_not_read),
         invented_test(says_that_a_median_hides_time_slices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,7 +6,9 @@ stats data index 1:series using 1:(clocks = clocks + valid(6), temperatures = te
 panels = 1 + (clocks > 0) + (temperatures > 0)
 eval canvas(900, 220 + 180 * panels)
 
-set xrange [0:STATS_max_x * 1.02]
+# A soak's cases run one after another, so a later one starts far from 0.
+pad = 0.02 * (STATS_max_x > STATS_min_x ? STATS_max_x - STATS_min_x : STATS_max_x)
+set xrange [STATS_min_x - pad:STATS_max_x + pad]
 set yrange [0:*]
 set offsets 0, 0, graph 0.1, 0
 set key at screen 0.99, 0.92 right top vertical

@@ -128,6 +128,20 @@ static void draws_a_lone_row_and_a_bare_soak_as_png(void **state)
                         "png/soak-md-atoms-32000.png\npng/history-md-atoms-32000.png\n");
 }
 
+static void a_soaks_later_case_fills_its_time_axis(void **state)
+{
+    (void)state;
+    need_gnuplot();
+    for (int elapsed_s = 130; elapsed_s <= 170; elapsed_s += 10) {
+        next.details = kept("elapsed_s=%d", elapsed_s);
+        add(measured("soak", 5));
+    }
+    save("late.csv");
+    assert_exit(shell("gpubench plot late.csv -o plots"), 0);
+    assert_draws("soak-md-atoms-32000", "150<");
+    assert_null(strstr(shell("cat plots/soak-md-atoms-32000.svg").out, "100<"));
+}
+
 static void draws_a_fleet_as_one_curve(void **state)
 {
     (void)state;
@@ -230,9 +244,13 @@ static void says_what_is_missing(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        invented_test(draws_every_kind_of_figure), invented_test(draws_a_lone_row_and_a_bare_soak_as_png),
-        invented_test(draws_a_fleet_as_one_curve), invented_test(draws_scaling_for_each_model),
-        invented_test(keeps_names_as_text),        invented_test(reports_verdicts_first_and_needs_no_network),
+        invented_test(draws_every_kind_of_figure),
+        invented_test(draws_a_lone_row_and_a_bare_soak_as_png),
+        invented_test(a_soaks_later_case_fills_its_time_axis),
+        invented_test(draws_a_fleet_as_one_curve),
+        invented_test(draws_scaling_for_each_model),
+        invented_test(keeps_names_as_text),
+        invented_test(reports_verdicts_first_and_needs_no_network),
         invented_test(says_what_is_missing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

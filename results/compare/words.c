@@ -52,7 +52,8 @@ struct gb_shown gb_show_throughput(double throughput)
     if (!(throughput >= 1e6))
         return gb_show_number(throughput);
     struct gb_shown shown = gb_show_number(throughput / (throughput >= 1e9 ? 1e9 : 1e6));
-    gb_append(shown.text, sizeof shown.text, " ", "%c", throughput >= 1e9 ? 'G' : 'M');
+    size_t length = strlen(shown.text);
+    gb_copy_text(shown.text + length, sizeof shown.text - length, throughput >= 1e9 ? " G" : " M");
     return shown;
 }
 

@@ -41,10 +41,10 @@ static void test_a_display_card_shrinks_the_case_for_all(void **state)
 {
     (void)state;
     describe_machine("card memory=4GB\ncard memory=4GB\n"
-                     "card name=Small memory=512MB used=60MB display=on\n");
+                     "card name=Small memory=512MB used=400MB display=on\n");
     const char *said = play(0, BRIEFLY "--kernel mcubes --set field=sphere");
-    assert_contains(said, "mcubes: n=256 instead of 512 on every card, to fit gpu2 (Small");
-    assert_rows(3, "experiment=together, status=ok, params~n=256");
+    assert_contains(said, "mcubes: n=128 instead of 512 on every card, to fit gpu2 (Small");
+    assert_rows(3, "experiment=together, status=ok, params~n=128");
     assert_rows(1, "scope=total, status=ok, devices=3");
     for (int card = 0; card < 3; card++)
         assert_rows(2, "device=gpu%d, status=ok", card);

@@ -15,7 +15,7 @@
 static void spell_number(struct gb_value *value)
 {
     if (value->number == floor(value->number) && fabs(value->number) <= 0x1p53) {
-        snprintf(value->text, sizeof value->text, "%.0f", value->number + 0.0);
+        snprintf(value->text, sizeof value->text, "%lld", (long long)value->number);
         return;
     }
     for (int digits = 1; digits <= 17; digits++) {

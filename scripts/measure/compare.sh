@@ -6,6 +6,7 @@
 # Prints the best of three runs for each shape of file:
 #     history  800 cases on one card, in runs of five rounds
 #     sweep    every row another case
+#     retyped  the same, with params that must be respelled: another order, and one left out
 #     fleet    16 cases on each card, eight cards a host
 set -euo pipefail
 gpubench=${1:-gpubench}
@@ -32,7 +33,7 @@ make_rows() {
         fill("ecc_errors|0|compute_mode|default|numa_node|0|cpus|0-15|sm_clock_mhz|1980|memory_clock_mhz|2619")
         fill("power_limit_w|700|temperature_c|55|pcie_gen|5|pcie_width|16")
         for (row = 0; row < rows; row++) {
-            cases = shape == "sweep" ? rows : shape == "fleet" ? 16 : 800
+            cases = shape == "history" ? 800 : shape == "fleet" ? 16 : rows
             pass = int(row / cases)
             card = shape == "fleet" ? pass : 0
             cell["run_id"] = "run-" seed "-" int(pass / (shape == "fleet" ? 8 : 5))
@@ -42,6 +43,8 @@ make_rows() {
             cell["device"] = "gpu" card % 8
             cell["device_uuid"] = sprintf("GPU-%08d-0000-0000-0000-000000000000", card)
             cell["params"] = "n=" (row % cases + 1) " type=fp32 tol=1e-06 matrix=random"
+            if (shape == "retyped")
+                cell["params"] = "tol=0.000001 type=fp32 n=" (row + 1)
             cell["throughput"] = speed = near(2.5e7, 0.01)
             cell["ci_low"] = near(0.995 * speed, 0)
             cell["ci_high"] = near(1.005 * speed, 0)
@@ -62,7 +65,7 @@ make_rows() {
 }
 
 printf '%-8s %7s %8s %7s %10s\n' shape rows seconds cpu_s memory_MB
-for shape in history sweep fleet; do
+for shape in history sweep retyped fleet; do
     for rows in 10000 100000; do
         make_rows "$shape" "$rows" 1 >"$folder/base.csv"
         make_rows "$shape" "$rows" 2 >"$folder/new.csv"

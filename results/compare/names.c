@@ -1,16 +1,17 @@
 #include "results/compare/names.h"
 
-#include <ctype.h>
 #include <float.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "common/text.h"
 
 enum {
-    NAME_SIZE = 2048
+    NAME_SIZE = 2048,
+    MOST_PAIRS = 32,
 };
 
 /* A name, and what it was made from. Equal texts of one list have equal addresses, so none is read. */
@@ -69,17 +70,38 @@ static const char *respell(struct gb_namer *namer, const char *kernel, const cha
     return *known;
 }
 
-/* A stretch of text, such as one key=value of a list. */
-struct span {
+/* One key=value of a list. */
+struct pair {
     const char *start;
-    size_t length;
+    size_t length, key_length; /* the key with its =, or 0 */
 };
 
-static struct span take_pair(const char **pairs)
+/* Those past the most are left joined to the last. */
+struct pairs {
+    int count;
+    struct pair at[MOST_PAIRS];
+};
+
+static void split_pairs(const char *text, struct pairs *pairs)
 {
-    struct span pair = {*pairs, (size_t)(strchrnul(*pairs, ' ') - *pairs)};
-    *pairs += pair.length + (pair.start[pair.length] == ' ');
-    return pair;
+    for (pairs->count = 0; *text; pairs->count++) {
+        const char *end = strchrnul(text, pairs->count + 1 < MOST_PAIRS ? ' ' : '\0');
+        const char *equals = memchr(text, '=', (size_t)(end - text));
+        pairs->at[pairs->count] =
+            (struct pair){text, (size_t)(end - text), equals ? (size_t)(equals + 1 - text) : 0};
+        for (text = end; *text == ' ';)
+            text++;
+    }
+}
+
+/* The last with the same key, as that is the one that counts; or NULL. */
+static const struct pair *find_key(const struct pairs *pairs, const struct pair *like)
+{
+    size_t length = like->key_length;
+    for (int i = pairs->count - 1; i >= 0 && length > 0; i--)
+        if (pairs->at[i].key_length == length && strncasecmp(pairs->at[i].start, like->start, length) == 0)
+            return &pairs->at[i];
+    return NULL;
 }
 
 /* Built without printf, which would take most of a large comparison's time. Starts with a length of 0. */
@@ -96,55 +118,59 @@ static void extend(struct name *name, const char *text, size_t length)
     name->text[name->length += length] = '\0';
 }
 
-/* Whether the pair has the other's key, and a whole number in plain digits that a double holds exactly. */
-static bool is_count_of(struct span pair, struct span other)
+/* Whether the value is a whole number in plain digits that a double holds exactly. */
+static bool holds_count(const struct pair *pair)
 {
-    size_t digits = 0;
-    while (digits < pair.length && isdigit((unsigned char)pair.start[pair.length - 1 - digits]))
-        digits++;
-    size_t key = pair.length - digits;
-    return digits >= 1 && digits <= DBL_DIG && (digits == 1 || pair.start[key] != '0') && key >= 1 &&
-           pair.start[key - 1] == '=' && key < other.length && memcmp(pair.start, other.start, key) == 0;
+    const char *value = pair->start + pair->key_length;
+    size_t length = pair->length - pair->key_length;
+    return length >= 1 && length <= DBL_DIG && strspn(value, "0123456789") == length &&
+           (length == 1 || *value != '0');
 }
 
 /*
  * Respelling is slow, and a sweep's cases mostly differ in whole numbers, which it leaves alone. So it is
- * asked about the params with those numbers at their defaults: if it changes nothing there, it would not
- * here.
+ * asked about the params with those numbers at their defaults, and the caller puts them back.
  */
-static bool is_canonical(struct gb_namer *namer, const char *kernel, const char *params, const char *defaults)
+static const char *respell_but_counts(struct gb_namer *namer, const char *kernel, const struct pairs *given,
+                                      const struct pairs *defaults)
 {
     struct name pattern;
     pattern.length = 0;
-    do {
-        struct span pair = take_pair(&params), usual = take_pair(&defaults);
-        struct span chosen = is_count_of(pair, usual) ? usual : pair;
-        extend(&pattern, chosen.start, chosen.length);
-        extend(&pattern, " ", pair.start[pair.length] == ' ');
-    } while (*params);
-    const char *kept = keep(namer, pattern.text);
-    return respell(namer, kernel, kept) == kept;
+    extend(&pattern, "", 0);
+    for (const struct pair *pair = given->at; pair < given->at + given->count; pair++) {
+        const struct pair *usual = holds_count(pair) ? find_key(defaults, pair) : NULL;
+        extend(&pattern, " ", pair > given->at);
+        extend(&pattern, usual ? usual->start : pair->start, usual ? usual->length : pair->length);
+    }
+    return respell(namer, kernel, keep(namer, pattern.text));
 }
 
-/* The kernel, its first parameter, the others that are not at their defaults, and the input if there is one.
- */
+static bool same_value(const struct pair *a, const struct pair *b)
+{
+    return a->length == b->length && a->key_length == b->key_length &&
+           memcmp(a->start + a->key_length, b->start + b->key_length, a->length - a->key_length) == 0;
+}
+
+/* The kernel, its first parameter, the others that are not at their defaults, and any input. */
 static const char *name_case(struct gb_namer *namer, const char *kernel, const char *params,
                              const char *input_hash)
 {
     kernel = keep(namer, kernel);
-    const char *defaults = respell(namer, kernel, "");
-    if (!is_canonical(namer, kernel, params, defaults))
-        params = respell(namer, kernel, keep(namer, params));
+    struct pairs given, defaults, spelled;
+    split_pairs(params + strspn(params, " "), &given);
+    split_pairs(respell(namer, kernel, ""), &defaults);
+    split_pairs(respell_but_counts(namer, kernel, &given, &defaults), &spelled);
     struct name name;
     name.length = 0;
     extend(&name, kernel, strlen(kernel));
-    for (const char *rest = params; *rest; rest += strspn(rest, " ")) {
-        struct span pair = take_pair(&rest), usual = take_pair(&defaults);
-        bool is_usual = pair.length == usual.length && memcmp(pair.start, usual.start, pair.length) == 0;
-        if (pair.length && (pair.start == params || !is_usual)) {
-            extend(&name, " ", 1);
-            extend(&name, pair.start, pair.length);
-        }
+    for (const struct pair *pair = spelled.at; pair < spelled.at + spelled.count; pair++) {
+        const struct pair *own = find_key(&given, pair), *usual = find_key(&defaults, pair);
+        const struct pair *value = own && usual && holds_count(own) ? own : pair;
+        if (pair > spelled.at && usual && same_value(value, usual))
+            continue;
+        extend(&name, " ", 1);
+        extend(&name, pair->start, pair->key_length);
+        extend(&name, value->start + value->key_length, value->length - value->key_length);
     }
     if (*input_hash) {
         extend(&name, " input=", strlen(" input="));

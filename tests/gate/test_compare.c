@@ -133,6 +133,8 @@ static void every_spelling_of_a_case_has_one_name(void **state)
         {"n=64 type=fp32 tol=1e-05 matrix=random", "n=064 type=fp32 tol=1e-05 matrix=random", "bisect n=64,"},
         {"n=65 type=fp64 tol=1e-05 matrix=random", "n=65 type=FP64 tol=1e-05 matrix=random",
          "n=65 type=fp64,"},
+        {"n=62 tol=1", "TOL=1 N=7 N=62", "bisect n=62 tol=1,"},
+        {"n=63 tol=2", "n=5 tol=2.0 n=6.3e1", "bisect n=63 tol=2,"},
         {"n=66 type=fp32 tol=0 matrix=random", "tol=0 type=fp32 n=66 matrix=random", "bisect n=66 tol=0,"},
         {"n=67 type=fp32 tol=1e-06 matrix=random", "n=67 type=fp32 tol=0.000001 matrix=random",
          "67 tol=1e-06,"},
@@ -146,7 +148,7 @@ static void every_spelling_of_a_case_has_one_name(void **state)
         row.params = spellings[i][1];
         record("new.csv", 500);
     }
-    const char *out = compare("--markdown -", 1, "FAIL: 6 slower*");
+    const char *out = compare("--markdown -", 1, "FAIL: 8 slower*");
     for (size_t i = 0; i < GB_COUNT_OF(spellings); i++)
         assert_contains(out, spellings[i][2]);
 }

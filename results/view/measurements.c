@@ -69,13 +69,16 @@ static const char *telling_details(const struct gb_view *view, const struct gb_r
     return gb_arena_copy(view->arena, details);
 }
 
-/* What the names leave out; and the telling details, when they are those of one case on one card. */
-static void write_legend(const struct gb_view *view, struct gb_rows kernel)
+/*
+ * What the names leave out; and details, when they are those of one case on one card. Whoever runs a kernel
+ * `alone` may want its answer, such as the energies, and gets them all.
+ */
+static void write_legend(const struct gb_view *view, struct gb_rows kernel, bool alone)
 {
     struct gb_rows solos = gb_having(view->arena, kernel, GB_COLUMN_experiment, "solo");
     solos = gb_where(view->arena, solos, gb_is_measured);
     bool single = gb_group(view->arena, solos, GB_BY_CASE | GB_BY_CARD).count == 1;
-    const char *details = single ? telling_details(view, solos.at[0]) : "";
+    const char *details = !single ? "" : alone ? solos.at[0]->details : telling_details(view, solos.at[0]);
     const char *params = gb_common_params(view, kernel.at[0]);
     if (*params || *details)
         gb_page_say(view->page, GB_TONE_PLAIN, gb_arena_text(view->arena, "%s:", kernel.at[0]->kernel),
@@ -97,7 +100,7 @@ void gb_write_measurements(const struct gb_view *view)
     gb_page_table(view->page, &table);
     struct gb_groups kernels = gb_group(view->arena, rows, GB_BY_KERNEL);
     for (size_t i = 0; i < kernels.count; i++)
-        write_legend(view, kernels.at[i]);
+        write_legend(view, kernels.at[i], kernels.count == 1);
     if (gb_where(view->arena, rows, is_time_sliced).count > 0)
         gb_page_say(view->page, GB_TONE_PLAIN, "",
                     "Iteration is the median, which can hide the waits of processes for their time slices.");

@@ -47,6 +47,15 @@ static void prints_a_compact_table(void **state)
         "Checked: every answer that was computed is right.\n");
 }
 
+static void a_kernel_by_itself_shows_all_its_details(void **state)
+{
+    (void)state;
+    use_case("md", "atoms=500", "atom-steps/s");
+    next.details = "temperature=0.758 ns_per_day=931";
+    add_solo(1e7);
+    assert_contains(shown_exactly(), "md: temperature=0.758 ns_per_day=931\n");
+}
+
 static void keeps_within_a_page(void **state)
 {
     (void)state;
@@ -227,6 +236,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         invented_test(prints_a_compact_table),
+        invented_test(a_kernel_by_itself_shows_all_its_details),
         invented_test(keeps_within_a_page),
         invented_test(says_each_failure_and_warning_once),
         invented_test(labels_cpu_devices),

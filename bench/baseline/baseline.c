@@ -228,7 +228,8 @@ static int measure_all(struct rerun *rerun, struct gb_error *err)
     if (suspects == 0)
         return 0;
     if (!rerun->config->quiet)
-        gb_notice("%zu %s be slower; measuring again", suspects, suspects == 1 ? "case may" : "cases may");
+        gb_notice("%zu %s slower or too noisy to tell; measuring again", suspects,
+                  suspects == 1 ? "case is" : "cases are");
     rerun->gate.retest_row = rerun->run.records.count;
     for (int i = 0; i < rerun->plan_count; i++)
         if (rerun->plans[i].has_suspect && measure(rerun, &rerun->plans[i], RETEST_ROUNDS, err) < 0)

@@ -69,13 +69,6 @@ bool gb_row_is_of(const struct gb_record *row, const struct gb_device *card)
     return strcmp(row->scope, "tenant") == 0 && strcmp(row->device, card->label) == 0;
 }
 
-bool gb_row_crosses_link(const struct gb_record *row)
-{
-    char op[16];
-    return gb_pair_text(row->params, "op", op, sizeof op) &&
-           (strcmp(op, "h2d") == 0 || strcmp(op, "d2h") == 0);
-}
-
 const char *gb_row_case(const struct gb_record *row, char *text, size_t size)
 {
     char value[16];

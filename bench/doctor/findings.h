@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "harness/devices/select.h"
-#include "results/record.h"
+#include "results/record_kind.h"
 
 enum gb_severity {
     GB_NOTE,
@@ -51,9 +51,8 @@ void gb_examine_measurements(struct gb_findings *findings, const struct gb_selec
 void gb_examine_twins(struct gb_findings *findings, const struct gb_selection *selection,
                       const struct gb_records *records);
 
-/* Whether a row is this card's own, and whether it copies between host and card. */
+/* Whether a row is this card's own. */
 bool gb_row_is_of(const struct gb_record *row, const struct gb_device *card);
-bool gb_row_crosses_link(const struct gb_record *row);
 
 /* "bandwidth op=triad": the kernel, and the parameter that tells the doctor's cases apart. Returns `text`. */
 const char *gb_row_case(const struct gb_record *row, char *text, size_t size);

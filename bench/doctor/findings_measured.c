@@ -159,7 +159,7 @@ void gb_examine_measurements(struct gb_findings *findings, const struct gb_selec
             examine_status(&visit, row);
             examine_throttling(&visit, row);
             examine_memory(&visit, row);
-            if (gb_row_crosses_link(row) && !isnan(row->throughput))
+            if (gb_is_host_copy(row) && !isnan(row->throughput))
                 examine_link(&visit, row);
         }
     }

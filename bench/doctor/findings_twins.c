@@ -7,9 +7,6 @@
 #include "common/text.h"
 #include "common/units.h"
 
-/* Healthy chips differ by some percent under a power cap; transfers also depend on the path to the host. */
-static const double tolerated_loss = 0.10, tolerated_transfer_loss = 0.25;
-
 #define FIELD(path) offsetof(struct gb_device, path)
 
 static const char clock_remedy[] =
@@ -140,8 +137,7 @@ static void contrast_speed(struct gb_findings *findings, const struct family *fa
         if (other && other->throughput > best->throughput)
             best = other;
     }
-    double tolerated = gb_row_crosses_link(own) ? tolerated_transfer_loss : tolerated_loss;
-    if (!(own->ci_high < (1 - tolerated) * best->ci_low))
+    if (!(own->ci_high < (1 - gb_twin_tolerance(own)) * best->ci_low))
         return;
     char name[64];
     struct gb_finding *finding =
@@ -162,7 +158,7 @@ static void examine_family(struct gb_findings *findings, const struct family *fa
     for (size_t r = 0; r < records->count; r++) {
         const struct gb_record *row = &records->rows[r];
         /* Cards that copy at once contend for the host, and unevenly. */
-        if (gb_row_crosses_link(row) && strcmp(row->experiment, "solo") != 0)
+        if (gb_is_host_copy(row) && strcmp(row->experiment, "solo") != 0)
             continue;
         for (int i = 0; i < family->count; i++)
             if (gb_row_is_of(row, family->cards[i]) && counterpart(records, row, family->cards[i]) == row)

@@ -1,8 +1,8 @@
-#include <pthread.h>
 #include <string.h>
 
 #include "bench/baseline/baseline_gate.h"
 #include "bench/commands.h"
+#include "common/both.h"
 
 struct reading {
     const char *operand;
@@ -22,13 +22,7 @@ static void *read_side(void *context)
 /* Reading is most of a large comparison's time, so both sides are read at once. */
 static int read_both(struct reading *base, struct reading *now, struct gb_error *err)
 {
-    pthread_t thread;
-    bool started = pthread_create(&thread, NULL, read_side, now) == 0;
-    read_side(base);
-    if (started)
-        pthread_join(thread, NULL);
-    else
-        read_side(now);
+    gb_do_both(read_side, base, now);
     if (base->status == 0 && now->status == 0)
         return 0;
     *err = base->status < 0 ? base->err : now->err;

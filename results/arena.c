@@ -70,6 +70,15 @@ const char *gb_arena_text(struct gb_arena *arena, const char *format, ...)
     return text;
 }
 
+void gb_arena_adopt(struct gb_arena *arena, struct gb_arena *other)
+{
+    struct gb_arena_block **end = &arena->blocks;
+    while (*end)
+        end = &(*end)->next;
+    *end = other->blocks;
+    *other = (struct gb_arena){0};
+}
+
 void gb_arena_free(struct gb_arena *arena)
 {
     while (arena->blocks) {

@@ -24,6 +24,9 @@ const char *gb_arena_text(struct gb_arena *arena, const char *format, ...)
 const char *gb_arena_vtext(struct gb_arena *arena, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 
+/* Takes over what `other` holds, and leaves it empty. */
+void gb_arena_adopt(struct gb_arena *arena, struct gb_arena *other);
+
 void gb_arena_free(struct gb_arena *arena);
 
 #endif

@@ -52,16 +52,20 @@ static bool make_room(struct gb_table *table)
     return true;
 }
 
-static void add_cell(struct gb_table *table, const char *text)
+static void place_cell(struct gb_table *table, struct gb_cell cell)
 {
     table->failed = table->failed || table->texts.failed || !make_room(table);
     if (table->failed)
         return;
-    struct gb_cell cell = {.text = text, .width = (unsigned)gb_text_width(text)};
     struct gb_table_column *column = &table->layout[table->count % table->columns];
     if (table->count >= table->columns && cell.width > column->width)
         column->width = cell.width;
     table->cells[table->count++] = cell;
+}
+
+static void add_cell(struct gb_table *table, const char *text)
+{
+    place_cell(table, (struct gb_cell){.text = text, .width = (unsigned)gb_text_width(text)});
 }
 
 void gb_table_text(struct gb_table *table, const char *text)
@@ -110,6 +114,15 @@ void gb_table_start(struct gb_table *table, const char *headings)
     char heading[GB_PAGE_WIDTH];
     while (gb_next_item(&headings, '|', heading, sizeof heading))
         gb_table_column(table, heading + (*heading == '>'), *heading == '>');
+}
+
+void gb_table_join(struct gb_table *table, struct gb_table *below)
+{
+    table->failed = table->failed || below->failed;
+    for (size_t i = below->columns; i < below->count; i++)
+        place_cell(table, below->cells[i]);
+    gb_arena_adopt(&table->texts, &below->texts);
+    gb_table_free(below);
 }
 
 /* With its heading; zero for a column that is not printed. */

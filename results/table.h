@@ -67,6 +67,9 @@ void gb_table_number(struct gb_table *table, const char *format, double value);
 /* Colours the cell that was added last. */
 void gb_table_tone(struct gb_table *table, enum gb_tone tone);
 
+/* Moves the rows of `below`, which has the same columns, to the end of the table, and frees it. */
+void gb_table_join(struct gb_table *table, struct gb_table *below);
+
 /* Prints nothing for a table without rows. The caller checks the stream. */
 int gb_table_print(const struct gb_table *table, FILE *out, struct gb_error *err);
 

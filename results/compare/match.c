@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/both.h"
 #include "results/compare/names.h"
 
 /* Cases that run on some of the cards only, so that another card of the model may stand in. */
@@ -189,6 +190,31 @@ static int order_links(const void *left, const void *right)
     return order ? order : (a->card > b->card) - (a->card < b->card);
 }
 
+struct sorting {
+    struct gb_catalog *cards, *models;
+    bool failed;
+    struct gb_error err;
+};
+
+static void *sort_side(void *context)
+{
+    struct sorting *side = context;
+    side->failed = gb_catalog_by_card(side->cards, &side->err) < 0 ||
+                   gb_catalog_by_model(side->models, side->cards, &side->err) < 0;
+    return NULL;
+}
+
+static int sort_sides(struct gb_matcher *matcher, struct gb_error *err)
+{
+    struct sorting base = {.cards = &matcher->base_cards, .models = &matcher->base_models};
+    struct sorting now = {.cards = &matcher->new_cards, .models = &matcher->new_models};
+    gb_do_both(sort_side, &base, &now);
+    if (!base.failed && !now.failed)
+        return 0;
+    *err = base.failed ? base.err : now.err;
+    return -1;
+}
+
 int gb_matcher_link(struct gb_matcher *matcher, const struct gb_gate *gate, struct gb_records *texts,
                     struct gb_error *err)
 {
@@ -197,10 +223,7 @@ int gb_matcher_link(struct gb_matcher *matcher, const struct gb_gate *gate, stru
     bool named = gb_name_rows(&namer, &gate->base, &matcher->base_cards, err) == 0 &&
                  gb_name_rows(&namer, &gate->now, &matcher->new_cards, err) == 0;
     gb_namer_free(&namer);
-    if (!named || gb_catalog_by_card(&matcher->base_cards, err) < 0 ||
-        gb_catalog_by_card(&matcher->new_cards, err) < 0 ||
-        gb_catalog_by_model(&matcher->base_models, &matcher->base_cards, err) < 0 ||
-        gb_catalog_by_model(&matcher->new_models, &matcher->new_cards, err) < 0 || link_all(matcher, err) < 0)
+    if (!named || sort_sides(matcher, err) < 0 || link_all(matcher, err) < 0)
         return -1;
     if (matcher->count)
         qsort(matcher->links, matcher->count, sizeof *matcher->links, order_links);

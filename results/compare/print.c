@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/both.h"
 #include "common/text.h"
 #include "results/compare/differences.h"
 #include "results/compare/words.h"
@@ -17,18 +18,25 @@ static void add_throughput(struct gb_table *table, double throughput)
     gb_table_text(table, isnan(throughput) ? "" : gb_show_throughput(throughput).text);
 }
 
-static void tabulate_pairs(const struct gb_comparison *comparison, bool repeats_names, struct gb_table *table)
+/* A table of the pairs from `begin` up to `end`. */
+struct part {
+    const struct gb_comparison *comparison;
+    size_t begin, end;
+    bool repeats_names, with_host, all_solo;
+    struct gb_table table;
+};
+
+static void *tabulate_part(void *context)
 {
-    bool with_host = gb_spans_hosts(comparison), all_solo = true;
-    for (size_t i = 0; i < comparison->count; i++)
-        all_solo &= strcmp(comparison->pairs[i].trial, "solo") == 0;
+    struct part *part = context;
+    struct gb_table *table = &part->table;
     gb_table_start(table, "Case|Trial|Device|>Base|>New|Unit|>Change|>95% interval|>Rounds|Verdict");
-    for (size_t i = 0; i < comparison->count; i++) {
-        const struct gb_pair *pair = &comparison->pairs[i];
+    for (size_t i = part->begin; i < part->end; i++) {
+        const struct gb_pair *pair = &part->comparison->pairs[i];
         char device[GB_LINE_SIZE];
-        gb_table_text(table, repeats_names || i == 0 || pair->name != pair[-1].name ? pair->name : "");
-        gb_table_text(table, all_solo ? "" : pair->trial);
-        gb_table_text(table, gb_pair_device(pair, with_host, device));
+        gb_table_text(table, part->repeats_names || i == 0 || pair->name != pair[-1].name ? pair->name : "");
+        gb_table_text(table, part->all_solo ? "" : pair->trial);
+        gb_table_text(table, gb_pair_device(pair, part->with_host, device));
         add_throughput(table, pair->base.throughput);
         add_throughput(table, pair->now.throughput);
         gb_table_text(table, (pair->base.rounds ? pair->base.row : pair->now.row)->unit);
@@ -42,6 +50,25 @@ static void tabulate_pairs(const struct gb_comparison *comparison, bool repeats_
         gb_table_text(table, gb_pair_verdict(pair));
         gb_table_tone(table, gb_findings[pair->judged.finding].tone);
     }
+    return NULL;
+}
+
+/* Writing out the numbers is a fifth of a large comparison's time, so two halves are written at once. */
+static void tabulate_pairs(const struct gb_comparison *comparison, bool repeats_names, struct gb_table *table)
+{
+    struct part top = {.comparison = comparison,
+                       .end = comparison->count / 2,
+                       .repeats_names = repeats_names,
+                       .with_host = gb_spans_hosts(comparison),
+                       .all_solo = true};
+    for (size_t i = 0; i < comparison->count; i++)
+        top.all_solo &= strcmp(comparison->pairs[i].trial, "solo") == 0;
+    struct part bottom = top;
+    bottom.begin = top.end;
+    bottom.end = comparison->count;
+    gb_do_both(tabulate_part, &top, &bottom);
+    *table = top.table;
+    gb_table_join(table, &bottom.table);
 }
 
 /* How a terminal and Markdown each show the parts of a comparison. */

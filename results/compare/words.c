@@ -1,6 +1,7 @@
 #include "results/compare/words.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "common/text.h"
@@ -37,8 +38,10 @@ bool gb_spans_hosts(const struct gb_comparison *comparison)
 
 const char *gb_pair_device(const struct gb_pair *pair, bool with_host, char text[GB_LINE_SIZE])
 {
-    gb_copy_text(text, GB_LINE_SIZE, with_host ? pair->card->host : "");
-    gb_append(text, GB_LINE_SIZE, " ", "%s", gb_is_total(pair->card) ? "total" : pair->card->device);
+    const char *device = gb_is_total(pair->card) ? "total" : pair->card->device;
+    if (!with_host || !*pair->card->host)
+        return device;
+    snprintf(text, GB_LINE_SIZE, "%s %s", pair->card->host, device);
     return text;
 }
 

@@ -28,7 +28,7 @@ bool gb_spans_hosts(const struct gb_comparison *comparison);
 /* "3110", "48.4 M", "213 G" */
 struct gb_shown gb_show_throughput(double throughput);
 
-/* These two return `text`. `show` spells a throughput. */
+/* These two may write to `text`, and return what to show. `show` spells a throughput. */
 const char *gb_pair_device(const struct gb_pair *pair, bool with_host, char text[GB_LINE_SIZE]);
 const char *gb_pair_explain(const struct gb_pair *pair, struct gb_shown (*show)(double),
                             char text[GB_LINE_SIZE]);

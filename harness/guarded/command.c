@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/clock.h"
 #include "common/text.h"
@@ -32,6 +33,18 @@ struct round {
     const struct gb_command_copy *culprit; /* NULL if the failure is that of all */
 };
 
+static const char *why_it_cannot_run(const char *program)
+{
+    struct stat file;
+    bool is_here = stat(program, &file) == 0 && S_ISREG(file.st_mode);
+    if (is_here)
+        return access(program, X_OK) == 0 ? "it is not on PATH; write ./ before it"
+                                          : "it is not executable; see chmod +x";
+    if (strchr(program, ' ') || strchr(program, '='))
+        return "there is no such program, and no shell reads the command; use sh -c '...' for one";
+    return strchr(program, '/') ? "there is no such executable file" : "it is not on PATH";
+}
+
 static int check_program(const struct gb_command *command, struct gb_error *err)
 {
     const char *program = command->arguments[0];
@@ -43,9 +56,7 @@ static int check_program(const struct gb_command *command, struct gb_error *err)
     /* A name with a placeholder is known only once a copy starts. */
     if (gb_can_run(program) || gb_can_run(in_workdir) || (strchr(program, '{') && !strchr(program, ' ')))
         return 0;
-    const char *reason = strchr(program, '/') ? "there is no such executable file" : "it is not on PATH";
-    const char *hint = strchr(program, ' ') ? "; no shell reads the command, so use sh -c '...' for one" : "";
-    return gb_fail(err, GB_CAUSE_USAGE, "cannot run '%s': %s%s", program, reason, hint);
+    return gb_fail(err, GB_CAUSE_USAGE, "cannot run '%s': %s", program, why_it_cannot_run(program));
 }
 
 int gb_command_validate(const struct gb_command *command, struct gb_error *err)

@@ -73,8 +73,13 @@ static int run(struct ward *ward, struct gb_error *err)
         return gb_fail(err, GB_CAUSE_FAULT, "its guardian process was stopped before it started");
     ward->report.start_s = gb_now_s();
     ward->report.pid = gb_start_program(ward->arguments, environ, ward->input, ward->log);
-    if (ward->report.pid < 0)
-        return gb_fail(err, GB_CAUSE_COMMAND, "cannot run %s: %s", ward->arguments[0], strerror(errno));
+    if (ward->report.pid < 0) {
+        int cause = errno;
+        return gb_fail(err, GB_CAUSE_COMMAND, "cannot run %s: %s", ward->arguments[0],
+                       cause == ENOENT && gb_can_run(ward->arguments[0])
+                           ? "its interpreter is missing; check its #! line, also for Windows line ends"
+                           : strerror(cause));
+    }
     announce(ward, GB_COPY_STARTED);
     if (!await_end(&ward->report))
         return gb_fail(err, GB_CAUSE_FAULT, "its guardian process was stopped");

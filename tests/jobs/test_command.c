@@ -293,7 +293,9 @@ static void refuses_bad_usage(void **state)
         const char *words;
     } cases[] = {
         {{.arguments = (char *[]){"no-such-program", NULL}}, "it is not on PATH"},
-        {{.arguments = (char *[]){"./journal", NULL}}, "no such executable file"},
+        {{.arguments = (char *[]){"./absent", NULL}}, "no such executable file"},
+        {{.arguments = (char *[]){"./journal", NULL}}, "chmod +x"},
+        {{.arguments = (char *[]){"FOO=1", "true", NULL}}, "no shell reads the command"},
         {{.arguments = (char *[]){"echo {job} | cat", NULL}}, "no shell reads the command"},
         {{.arguments = (char *[]){NULL}}, "no command follows"},
         {{BASH("true"), .workdir = "journal"}, "is not a folder"},

@@ -21,6 +21,18 @@ static void need_stand_in(void)
         skip();
 }
 
+static void a_script_that_cannot_start_is_told_why(void **state)
+{
+    (void)state;
+    scratch_write("job", "#!/bin/sh\r\ntrue\r\n");
+    struct shell_result result = shell("chmod +x job && gpubench --devices cpu:1 --csv crlf.csv -- job");
+    assert_exit(result, 2);
+    assert_contains(result.err, "write ./ before it");
+    result = shell("gpubench --devices cpu:1 --csv crlf.csv -- ./job 2>&1");
+    assert_exit(result, 5);
+    assert_contains(result.out, "#!");
+}
+
 static void records_runs_and_the_jobs_own_figure(void **state)
 {
     (void)state;
@@ -74,6 +86,7 @@ static void kill_9_in_an_mps_trial_stops_the_daemon(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(a_script_that_cannot_start_is_told_why, jobs_set_up),
         cmocka_unit_test_setup(records_runs_and_the_jobs_own_figure, jobs_set_up),
         cmocka_unit_test_setup(a_failed_or_late_copy_gives_exit_5, jobs_set_up),
         cmocka_unit_test_setup(only_attached_copies_count_as_mps, jobs_set_up),

@@ -5,8 +5,8 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(gb_test_support STATIC ${support})
 target_link_libraries(gb_test_support PUBLIC gb::cmocka gb_harness)
 
-if(GB_SANITIZE MATCHES thread)
-  set(GB_TEST_LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/fail-on-races.sh)
+if(GB_SANITIZE)
+  set(GB_TEST_LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/fail-on-reports.sh)
 endif()
 
 # gb_add_test(NAME SOURCES file... [LIBRARIES lib...] [ON cpu gpu])

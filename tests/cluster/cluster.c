@@ -12,12 +12,12 @@ struct shell_result srun(int ranks, const char *command)
 /* Shared memory and loopback only. Open MPI itself leaks, and a hang must end as a failure. */
 struct shell_result mpirun(int ranks, const char *command)
 {
-    return shell(
-        "ASAN_OPTIONS=detect_leaks=0 timeout 300 mpirun --oversubscribe --allow-run-as-root --bind-to none "
-        "--mca pml ob1 --mca btl self,vader --mca btl_vader_single_copy_mechanism none "
-        "--mca oob_tcp_if_include lo --mca plm isolated --mca ras ^slurm "
-        "-n %d bash -c 'RANK=$OMPI_COMM_WORLD_RANK; %s'",
-        ranks, command);
+    return shell("ASAN_OPTIONS=\"$ASAN_OPTIONS detect_leaks=0\" timeout 300 mpirun --oversubscribe "
+                 "--allow-run-as-root --bind-to none "
+                 "--mca pml ob1 --mca btl self,vader --mca btl_vader_single_copy_mechanism none "
+                 "--mca oob_tcp_if_include lo --mca plm isolated --mca ras ^slurm "
+                 "-n %d bash -c 'RANK=$OMPI_COMM_WORLD_RANK; %s'",
+                 ranks, command);
 }
 
 void record_baseline(void)

@@ -1,4 +1,5 @@
-/* Launchers' variables, the names of a rank's files, and the turns of plans on different numbers of devices.
+/*
+ * Launchers' variables, the names of a rank's files, and the turns of plans on different numbers of devices.
  */
 #include <stdlib.h>
 #include <string.h>

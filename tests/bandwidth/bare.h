@@ -1,4 +1,5 @@
-/* The timing loop of the bare benchmarks, which show what CUDA's libraries reach with no harness around them.
+/*
+ * The timing loop of the bare benchmarks, which show what CUDA's libraries reach with no harness around them.
  */
 #ifndef GB_TESTS_BARE_H
 #define GB_TESTS_BARE_H

@@ -175,7 +175,7 @@ static void a_cpu_has_no_links(void **state)
 static void indices_go_beyond_32_bits(void **state)
 {
     (void)state;
-    if (!rig_on_gpu || getenv("GB_TEST_SMALL"))
+    if (!rig_on_gpu || rig_small_only())
         skip();
     static const char *const cases[] = {"op=read bytes=33GiB", "op=write bytes=33GiB",
                                         "op=scale bytes=33GiB"};

@@ -14,7 +14,6 @@ enum {
 };
 
 static const char *const types[] = {"fp32", "fp64"};
-static bool small_only;
 
 static double row_sum_norm(struct gb_matrix matrix)
 {
@@ -88,7 +87,7 @@ static void built_in_matrices(void **state)
     static const char *const sizes[] = {"n=1 tol=0",    "n=21 tol=0",     "n=2 tol=0",  "n=3 tol=1e-5",
                                         "n=64 tol=100", "n=210 tol=1e-6", "n=513 tol=0"};
     for (size_t kind = 0; kind < GB_COUNT_OF(kinds); kind++) {
-        for (size_t size = 0; size < (small_only ? 2 : GB_COUNT_OF(sizes)); size++) {
+        for (size_t size = 0; size < (rig_small_only() ? 2 : GB_COUNT_OF(sizes)); size++) {
             for (size_t type = 0; type < GB_COUNT_OF(types); type++) {
                 char params[128];
                 snprintf(params, sizeof params, "matrix=%s %s type=%s", kinds[kind], sizes[size],
@@ -103,7 +102,7 @@ static void extreme_magnitudes(void **state)
 {
     (void)state;
     static const double scales[] = {0, 1e-320, 1e307, 1e-300, 1e-40, 1e40, 1e160};
-    for (size_t scale = 0; scale < (small_only ? 3 : GB_COUNT_OF(scales)); scale++) {
+    for (size_t scale = 0; scale < (rig_small_only() ? 3 : GB_COUNT_OF(scales)); scale++) {
         struct gb_matrix_row rows[40];
         gb_matrix_generate(&(struct gb_matrix){rows, GB_COUNT_OF(rows)}, GB_MATRIX_RANDOM, scale);
         for (size_t i = 0; i < GB_COUNT_OF(rows); i++)
@@ -121,7 +120,7 @@ static void zero_pivots_and_clusters(void **state)
     (void)state;
     static const double entries[] = {0,        -0.0,    1,           -1,    0.5,    0x1p-24,
                                      -0x1p-53, 0x1p-12, 1 + 0x1p-23, 1e-30, -1e-200};
-    for (uint64_t seed = 0; seed < (small_only ? 2 : 60); seed++) {
+    for (uint64_t seed = 0; seed < (rig_small_only() ? 2 : 60); seed++) {
         struct gb_matrix_row rows[100];
         int n = 3 + (int)(gb_random_bits(seed, 0) % (GB_COUNT_OF(rows) - 2));
         int run = 1 + (int)(seed % 3 * 9);
@@ -143,7 +142,7 @@ static void zero_pivots_and_clusters(void **state)
 static void large_orders_match_the_closed_form(void **state)
 {
     (void)state;
-    int n = rig_on_gpu && !small_only ? 262145 : 1100;
+    int n = rig_on_gpu && !rig_small_only() ? 262145 : 1100;
     double *wanted = calloc(n, sizeof *wanted);
     assert_non_null(wanted);
     for (int i = 0; i < n; i++)
@@ -163,7 +162,6 @@ int main(int argc, char **argv)
 {
     if (!rig_start(argc, argv))
         return RIG_SKIP;
-    small_only = getenv("GB_TEST_SMALL");
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(built_in_matrices),
         cmocka_unit_test(extreme_magnitudes),

@@ -1,4 +1,5 @@
-/* The bisect kernel's contract with the harness: its check, parts, plan, footprint, input and saved answer.
+/*
+ * The bisect kernel's contract with the harness: its check, parts, plan, footprint, input and saved answer.
  */
 #include <float.h>
 #include <stdlib.h>
@@ -129,7 +130,7 @@ static void plans_settle_every_bit_within_their_buffers(void **state)
 static void short_launches_under_a_watchdog_give_the_same_answer(void **state)
 {
     (void)state;
-    if (!rig_on_gpu || getenv("GB_TEST_SMALL"))
+    if (!rig_on_gpu || rig_small_only())
         skip();
     struct gb_instance instance;
     struct gb_error err;
@@ -226,16 +227,7 @@ static void bad_cases_are_refused(void **state)
 static void details_say_when_the_data_fits_l2(void **state)
 {
     (void)state;
-    struct gb_instance instance;
-    struct gb_error err;
-    rig_run(&instance, "bisect", "n=100", (struct rig_options){0});
-    for (int fits = 0; fits < 2; fits++) {
-        instance.job.traits.l2_bytes = fits ? 64 << 20 : 1 << 10;
-        instance.job.details[0] = '\0';
-        rig_assert_ok(gb_instance_check_outputs(&instance, &err), &err);
-        assert_int_equal(strstr(instance.job.details, "fits_l2=yes") != NULL, fits);
-    }
-    gb_instance_close(&instance);
+    rig_assert_fits_l2("bisect", "n=100", 1 << 10, 64 << 20);
 }
 
 int main(int argc, char **argv)

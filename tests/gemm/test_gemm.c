@@ -81,7 +81,7 @@ static void every_element_matches_a_direct_sum(void **state)
 static void seeded_sizes_pass_within_their_footprint(void **state)
 {
     (void)state;
-    const size_t largest = rig_on_gpu && !getenv("GB_TEST_SMALL") ? 3000 : 300;
+    const size_t largest = rig_on_gpu && !rig_small_only() ? 3000 : 300;
     for (size_t i = 0; i < 3 * GB_COUNT_OF(types); i++) {
         struct gb_instance instance;
         struct rig_options options = {.seed = i + 1, .sms = i % 3 ? 0 : 8};
@@ -248,7 +248,7 @@ static void details_record_the_environment(void **state)
 static void the_default_size_passes_in_every_type(void **state)
 {
     (void)state;
-    if (!rig_on_gpu || getenv("GB_TEST_SMALL"))
+    if (!rig_on_gpu || rig_small_only())
         skip();
     for (size_t i = 0; i < GB_COUNT_OF(types); i++) {
         struct gb_instance instance;

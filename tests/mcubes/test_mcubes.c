@@ -1,6 +1,5 @@
 /* The built-in fields' surfaces against what is known of them, at many shapes. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "common/random.h"
 #include "common/text.h"
@@ -8,11 +7,6 @@
 #include "tests/mcubes/host_mesh.h"
 
 static const struct rig_options defaults;
-
-static bool large_cases_wanted(void)
-{
-    return !getenv("GB_TEST_SMALL");
-}
 
 static void the_sphere_has_its_area_volume_and_topology(void **state)
 {
@@ -67,7 +61,7 @@ static void awkward_shapes_are_right(void **state)
     (void)state;
     const char *const shapes[] = {"2x2x2",  "31x3x2",   "32x2x3",    "33x4x4",    "64x5x3",
                                   "65x3x3", "1025x7x3", "16384x2x2", "2x16384x2", "2x2x16384"};
-    size_t count = GB_COUNT_OF(shapes) - (large_cases_wanted() ? 0 : 3);
+    size_t count = GB_COUNT_OF(shapes) - (rig_small_only() ? 3 : 0);
     for (size_t i = 0; i < count; i++) {
         char params[64];
         snprintf(params, sizeof params, "field=noise dims=%s", shapes[i]);
@@ -79,7 +73,7 @@ static void random_cases_are_right(void **state)
 {
     (void)state;
     const char *const fields[] = {"gyroid", "sphere", "noise"}, *const types[] = {"f32", "u8", "u16", "i16"};
-    for (uint64_t seed = 1; seed <= (large_cases_wanted() ? 24 : 8); seed++) {
+    for (uint64_t seed = 1; seed <= (rig_small_only() ? 8 : 24); seed++) {
         char params[96];
         snprintf(params, sizeof params, "field=%s voxel=%s dims=%dx%dx%d", fields[seed % 3], types[seed % 4],
                  2 + (int)(gb_random_bits(seed, 0) % 140), 2 + (int)(gb_random_bits(seed, 1) % 20),
@@ -140,7 +134,7 @@ static double count_triangles(const char *params, int sms, double voxels, double
 static void the_gyroid_has_its_known_triangles(void **state)
 {
     (void)state;
-    if (!large_cases_wanted())
+    if (rig_small_only())
         skip();
     assert_int_equal(count_triangles("n=256", 1, 0x1p24, 0.4e9), 5091889);
     if (rig_on_gpu)
@@ -150,7 +144,7 @@ static void the_gyroid_has_its_known_triangles(void **state)
 static void voxel_numbers_may_pass_32_bits(void **state)
 {
     (void)state;
-    if (!rig_on_gpu || !large_cases_wanted())
+    if (!rig_on_gpu || rig_small_only())
         skip();
     assert_true(count_triangles("dims=2048x2048x1030 voxel=u8", 0, 2048.0 * 2048 * 1030, 12e9) > 1.6e8);
     assert_true(count_triangles("dims=2048x2048x1024", 0, 0x1p32, 24e9) > 1.6e8);

@@ -164,16 +164,7 @@ static void nothing_overflows_quietly(void **state)
 static void details_say_when_the_data_fits_l2(void **state)
 {
     (void)state;
-    struct gb_instance instance;
-    struct gb_error err;
-    rig_run(&instance, "md", "atoms=500 steps=1", (struct rig_options){0});
-    for (int fits = 0; fits < 2; fits++) {
-        instance.job.traits.l2_bytes = fits ? 120000 : 100000;
-        instance.job.details[0] = '\0';
-        rig_assert_ok(gb_instance_check_outputs(&instance, &err), &err);
-        assert_int_equal(strstr(instance.job.details, "fits_l2=yes") != NULL, fits);
-    }
-    gb_instance_close(&instance);
+    rig_assert_fits_l2("md", "atoms=500 steps=1", 100000, 120000);
 }
 
 int main(int argc, char **argv)

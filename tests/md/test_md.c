@@ -11,7 +11,7 @@ static const char *const types[] = {"fp32", "fp64"};
 
 static bool large_cases(void)
 {
-    return rig_on_gpu && !getenv("GB_TEST_SMALL");
+    return rig_on_gpu && !rig_small_only();
 }
 
 static void run(struct gb_instance *instance, int atoms, const char *type, int steps,

@@ -11,7 +11,8 @@ static const struct gb_window_rule until_narrow;
 
 #define assert_near(got, want, tolerance) assert_true(fabs((got) - (want)) <= (tolerance))
 
-/* Adds single iterations until `to_s`. Each takes `each_s`, and `drift` of that more for every second gone.
+/*
+ * Adds single iterations until `to_s`. Each takes `each_s`, and `drift` of that more for every second gone.
  */
 static void work(struct gb_timeline *line, double to_s, double each_s, double drift)
 {

@@ -1,5 +1,6 @@
 #include "tests/support/rig.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #ifdef GB_HAVE_CUDA
@@ -54,4 +55,23 @@ void rig_run(struct gb_instance *instance, const char *kernel, const char *param
     if (rig_try_open(instance, kernel, params, options, &err) < 0 || gb_instance_check(instance, &err) < 0 ||
         gb_instance_recheck(instance, &err) < 0)
         fail_msg("%s %s: %s", kernel, params, err.message);
+}
+
+bool rig_small_only(void)
+{
+    return getenv("GB_TEST_SMALL");
+}
+
+void rig_assert_fits_l2(const char *kernel, const char *params, size_t smaller_bytes, size_t larger_bytes)
+{
+    struct gb_instance instance;
+    struct gb_error err;
+    rig_run(&instance, kernel, params, (struct rig_options){0});
+    for (int fits = 0; fits < 2; fits++) {
+        instance.job.traits.l2_bytes = fits ? larger_bytes : smaller_bytes;
+        instance.job.details[0] = '\0';
+        rig_assert_ok(gb_instance_check_outputs(&instance, &err), &err);
+        assert_int_equal(strstr(instance.job.details, "fits_l2=yes") != NULL, fits);
+    }
+    gb_instance_close(&instance);
 }

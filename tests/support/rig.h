@@ -22,6 +22,9 @@ extern bool rig_on_gpu;
 /* Call first in main. False if the argument is "gpu" and there is none: return RIG_SKIP. */
 bool rig_start(int argc, char **argv);
 
+/* Whether GB_TEST_SMALL asks for small cases only, so that compute-sanitizer can run them in seconds. */
+bool rig_small_only(void);
+
 /* Zero means the default: no input, seed 1, the whole problem, every SM. */
 struct rig_options {
     const char *input;
@@ -30,7 +33,8 @@ struct rig_options {
     int sms; /* what the kernel is told that it has */
 };
 
-/* Parses, resolves, loads and sets up, with `params` such as "n=100 type=fp64". Always close it afterwards.
+/*
+ * Parses, resolves, loads and sets up, with `params` such as "n=100 type=fp64". Always close it afterwards.
  */
 int rig_try_open(struct gb_instance *instance, const char *kernel, const char *params,
                  struct rig_options options, struct gb_error *err);
@@ -38,6 +42,9 @@ int rig_try_open(struct gb_instance *instance, const char *kernel, const char *p
 /* The same, then one checked iteration and one that must repeat its digest. Any failure fails the test. */
 void rig_run(struct gb_instance *instance, const char *kernel, const char *params,
              struct rig_options options);
+
+/* Holds that the details say fits_l2=yes with the larger L2 cache, and not with the smaller. */
+void rig_assert_fits_l2(const char *kernel, const char *params, size_t smaller_bytes, size_t larger_bytes);
 
 /* Fails the test, showing the message, if status is negative. */
 #define rig_assert_ok(status, err)                                                                           \

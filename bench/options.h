@@ -10,7 +10,8 @@ enum {
     GB_PLAN_SIZE = 4096
 };
 
-/* Which subcommands take an option. GB_FOR_PLAN marks those that describe a measurement, and so are recorded.
+/*
+ * Which subcommands take an option. GB_FOR_PLAN marks those that describe a measurement, and so are recorded.
  */
 enum gb_option_use {
     GB_FOR_RUN = 1 << 0,

@@ -6,7 +6,8 @@
 
 #include "bench/config.h"
 
-/* Refuses an output that has no name, or that would replace another, the --input file or a file of records.
+/*
+ * Refuses an output that has no name, or that would replace another, the --input file or a file of records.
  */
 int gb_outputs_validate(const struct gb_config *config, struct gb_error *err);
 

@@ -4,7 +4,8 @@
 
 #include "bench/commands.h"
 
-/* A phrase to end the refusal of `word`, such as "did you mean --kernel md?". False if it suggests nothing.
+/*
+ * A phrase to end the refusal of `word`, such as "did you mean --kernel md?". False if it suggests nothing.
  */
 bool gb_hint_for_word(const char *word, char hint[GB_MESSAGE_SIZE]);
 

@@ -12,7 +12,8 @@ GB_ANYWHERE uint64_t gb_digest_term(uint64_t word, uint64_t index)
     return gb_mix(word + (index + 1) * 0x9e3779b97f4a7c15ULL);
 }
 
-/* Sums the terms of little-endian 64-bit words, the last padded with zeros. `first_word` numbers the first.
+/*
+ * Sums the terms of little-endian 64-bit words, the last padded with zeros. `first_word` numbers the first.
  */
 uint64_t gb_digest(const void *data, size_t bytes, uint64_t first_word);
 

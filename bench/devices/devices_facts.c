@@ -1,4 +1,5 @@
-/* Every fact of a device as one flat, ordered object, from which the page, the JSON and the CSV are written.
+/*
+ * Every fact of a device as one flat, ordered object, from which the page, the JSON and the CSV are written.
  */
 #include "bench/devices/devices_list.h"
 

@@ -108,7 +108,8 @@ static void examine_memory(const struct visit *visit, const struct gb_record *ro
     }
 }
 
-/* One way, in GB/s: a lane carries a quarter in the first generation, and about twice as much in each next.
+/*
+ * One way, in GB/s: a lane carries a quarter in the first generation, and about twice as much in each next.
  */
 static double link_rate(double gen, double width)
 {

@@ -52,7 +52,8 @@ static bool resize(struct gb_case *spec, double size)
     return true;
 }
 
-/* The size that fits, or NaN if that is below even a CPU core's: such a card must not hold back the others.
+/*
+ * The size that fits, or NaN if that is below even a CPU core's: such a card must not hold back the others.
  */
 static double size_within(struct gb_case spec, double bytes)
 {

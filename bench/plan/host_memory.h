@@ -1,4 +1,5 @@
-/* How much host memory a run can have. Beyond it, the kernel would grant more and then kill someone for it.
+/*
+ * How much host memory a run can have. Beyond it, the kernel would grant more and then kill someone for it.
  */
 #ifndef GB_BENCH_PLAN_HOST_MEMORY_H
 #define GB_BENCH_PLAN_HOST_MEMORY_H

@@ -125,7 +125,8 @@ int gb_bandwidth_transfer(struct gb_job *job, struct gb_error *err)
     return gb_job_enqueue_copies(job, copies, state->output_count, err);
 }
 
-/* Reads both ends of a device array and a seeded stretch between them, so that no device vouches for itself.
+/*
+ * Reads both ends of a device array and a seeded stretch between them, so that no device vouches for itself.
  */
 static int audit_samples(struct gb_job *job, const double *data, struct gb_sequence sequence,
                          struct gb_error *err)

@@ -87,7 +87,8 @@ static struct gb_footprint footprint(const struct gb_case *spec)
     double matrix_bytes = (double)n * sizeof(struct gb_matrix_row);
     double answer_bytes = (double)n * (sizeof(double) + sizeof(bool));
     double search_bytes = 2.0 * n * sizeof(uint64_t) + 2.0 * gb_bisect_max_points(n) * sizeof(int);
-    /* The matrix is held as given and as the check scales it, and a third time for the counts or the reader.
+    /*
+     * The matrix is held as given and as the check scales it, and a third time for the counts or the reader.
      */
     double common_bytes = 3 * matrix_bytes + answer_bytes + fixed_bytes;
     return (struct gb_footprint){.device_bytes = common_bytes + search_bytes, .host_bytes = common_bytes};

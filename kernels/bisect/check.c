@@ -1,4 +1,5 @@
-/* Judges the eigenvalues: all by the brackets that fetch took, and a sample again here in extended precision.
+/*
+ * Judges the eigenvalues: all by the brackets that fetch took, and a sample again here in extended precision.
  */
 #include <float.h>
 

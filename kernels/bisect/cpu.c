@@ -1,4 +1,5 @@
-/* The plain C version: a shared grid, then bisection, with enough counts side by side to fill vector units.
+/*
+ * The plain C version: a shared grid, then bisection, with enough counts side by side to fill vector units.
  */
 #include "common/clock.h"
 #include "kernels/bisect/bisect.h"

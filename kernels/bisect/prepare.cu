@@ -1,4 +1,5 @@
-/* The start of every iteration: Gerschgorin bounds, then the scaled rows in the order that counts read them.
+/*
+ * The start of every iteration: Gerschgorin bounds, then the scaled rows in the order that counts read them.
  */
 #include "kernels/bisect/device.h"
 #include "kernels/warp.cuh"
@@ -34,7 +35,8 @@ __global__ void find_bounds(gb_matrix matrix, gb_bisect_notes *notes)
         notes->block_bounds[blockIdx.x] = bounds;
 }
 
-/* Each half begins with padding: rows above the whole spectrum, whose pivots are positive and count nothing.
+/*
+ * Each half begins with padding: rows above the whole spectrum, whose pivots are positive and count nothing.
  */
 template <typename Real>
 __global__ void scale_rows(gb_bisect_device device, int bound_blocks)

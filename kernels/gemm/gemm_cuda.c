@@ -14,7 +14,8 @@ struct operands {
     struct gb_gemm_row *rows;
 };
 
-/* Under a display's watchdog, keeps each launch to about half a second on the slowest units a card may have.
+/*
+ * Under a display's watchdog, keeps each launch to about half a second on the slowest units a card may have.
  */
 static size_t slab_columns(const struct gb_job *job)
 {

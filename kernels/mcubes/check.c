@@ -1,4 +1,5 @@
-/* What each cell must hold, found by geometry rather than from the case table, and the verdict on an audit.
+/*
+ * What each cell must hold, found by geometry rather than from the case table, and the verdict on an audit.
  */
 #include <inttypes.h>
 #include <stdlib.h>

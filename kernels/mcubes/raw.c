@@ -47,7 +47,8 @@ static int widen_range(const struct gb_case *spec, const struct gb_mc_volume *vo
     return 0;
 }
 
-/* Reads each row `step_bytes` after the one before, and widens `range`, if there is one, to hold its values.
+/*
+ * Reads each row `step_bytes` after the one before, and widens `range`, if there is one, to hold its values.
  */
 static int read_rows(const struct gb_case *spec, char *to, size_t step_bytes, float *range,
                      struct gb_error *err)

@@ -19,7 +19,8 @@ enum {
     GB_MC_SPOILED_SIGNS = 0x55
 };
 
-/* A word's cells. Row r is r & 1 further in y and r >> 1 in z; past a face of the volume, the last repeats.
+/*
+ * A word's cells. Row r is r & 1 further in y and r >> 1 in z; past a face of the volume, the last repeats.
  */
 struct gb_mc_strip {
     uint32_t word[4];  /* where each row is */

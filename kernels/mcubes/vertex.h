@@ -42,7 +42,8 @@ GB_ANYWHERE void gb_mc_normalise(float vector[3], int axis, float sign)
     vector[2] = z * scale;
 }
 
-/* The offsets of a voxel's two neighbours along an axis. At a face of the volume, the voxel itself stands in.
+/*
+ * The offsets of a voxel's two neighbours along an axis. At a face of the volume, the voxel itself stands in.
  */
 struct gb_mc_difference {
     int before, after;

@@ -124,7 +124,8 @@ static int check_steps(struct gb_job *job, struct gb_error *err)
     return gb_fail(err, GB_CAUSE_WRONG, "md: the atoms moved %u steps, not %d", taken, md->steps);
 }
 
-/* What a GPU's step touches: an atom's list, its share of a halo, its velocity, and its old and new points.
+/*
+ * What a GPU's step touches: an atom's list, its share of a halo, its velocity, and its old and new points.
  */
 static bool fits_l2(const struct gb_job *job)
 {

@@ -136,6 +136,15 @@ static void notice_lost_suite(const struct gb_config *config)
     gb_cases_free(&cases);
 }
 
+/* Ours takes a number; that of mpirun and srun takes none. */
+static bool is_our_oversubscribe(char *const *word)
+{
+    if (gb_option_named(*word) != gb_option_named("--oversubscribe"))
+        return false;
+    const char *value = strchr(*word, '=') ? strchr(*word, '=') + 1 : word[1];
+    return value && isdigit((unsigned char)*value);
+}
+
 static void notice_run_slips(const struct gb_config *config)
 {
     if (config->settings.count > 0)
@@ -143,7 +152,7 @@ static void notice_run_slips(const struct gb_config *config)
     if (!config->baseline && gb_option_given(config, "threshold"))
         gb_notice("--threshold does nothing here, and no slowdown will fail this run; add --baseline FILE");
     for (char *const *word = config->command.arguments; word && *word; word++)
-        if (config->oversubscribe.count == 0 && gb_option_named(*word) == gb_option_named("--oversubscribe"))
+        if (config->oversubscribe.count == 0 && is_our_oversubscribe(word))
             gb_notice("--oversubscribe after -- goes to your command, and sharing is not measured; for that, "
                       "put it before --");
 }

@@ -131,6 +131,8 @@ static const char *const notices[][2] = {
     {"--oversubscribe 2 --mps-percent 25% --label=--quiet", NULL},
     {"--kernel bisect --set n=08,09 --set tol=0.1,0.01", NULL},
     {"-- true --oversubscribe 2", "put it before --"},
+    {"-- true --oversubscribe=2,4", "put it before --"},
+    {"-- true mpirun --oversubscribe -n 2 ./job --oversubscribe", NULL},
     {"--oversubscribe 2 -- true --oversubscribe 2", NULL},
     {"--kernel bisect --scale weak", "--scale needs two or more devices"},
 };

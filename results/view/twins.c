@@ -2,9 +2,10 @@
 #include "results/view/estimate.h"
 #include "results/view/parts.h"
 
+/* A command's time is also the host's, and one run of it has no interval. */
 static bool is_comparable(const struct gb_record *row)
 {
-    return gb_names_card(row) && !gb_is_cpu(row) && !*row->peer;
+    return gb_names_card(row) && !gb_is_cpu(row) && !gb_is_command(row) && !*row->peer;
 }
 
 /* Adds a finding for each of these cards that the fastest beats by the tolerance and the noise together. */

@@ -101,7 +101,9 @@ static void small_or_noisy_differences_and_unlike_cards_get_no_remark(void **sta
     next.params = "n=2";
     add_twins(100, 50);
     last_row()->sms = 66;
-    next.params = "n=3";
+    use_case("command", "program=job", "runs/s");
+    add_twins(100, 50);
+    use_case("bisect", "n=3", "eigenvalues/s");
     next_margin = 0.2;
     add_twins(100, 70);
     assert_int_equal(occurrences(shown(), "slower"), 0);

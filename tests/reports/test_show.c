@@ -205,7 +205,8 @@ static void add_arbitrary_row(void)
     static const char *const texts[] = {"", "", "gpu1", "%s%n", "md a=1", "a=1", "\xff; \033"};
     static const double numbers[] = {NAN, 0, 1, 1, 2, 2, 0.5, -1, 1e300};
     use_card((int)(draws % 7 == 0), (int)(draws % 3));
-    struct gb_record row = measured(PICK(experiments), PICK(numbers));
+    const char *experiment = PICK(experiments);
+    struct gb_record row = measured(experiment, PICK(numbers));
     row.status = PICK(statuses);
     row.sharing = PICK(modes);
     row.scope = PICK(scopes);

@@ -28,6 +28,22 @@ function(gb_add_test name)
   endif()
 endfunction()
 
+option(GB_FUZZ "Build the libFuzzer programs; needs clang" OFF)
+if(GB_FUZZ AND NOT CMAKE_C_COMPILER_ID MATCHES Clang)
+  message(FATAL_ERROR "GB_FUZZ needs clang: configure with -DCMAKE_C_COMPILER=clang")
+endif()
+
+# gb_add_fuzzer(NAME LIBRARY file...)
+# NAME.c, with those of the library's files whose branches the fuzzer should see. The rest come from the library.
+function(gb_add_fuzzer name library)
+  if(GB_FUZZ)
+    add_executable(${name} ${name}.c ${ARGN} ${PROJECT_SOURCE_DIR}/common/text.c ${PROJECT_SOURCE_DIR}/common/units.c)
+    target_compile_options(${name} PRIVATE -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer,address,undefined)
+    target_link_libraries(${name} PRIVATE ${library})
+  endif()
+endfunction()
+
 file(GLOB areas CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(area IN LISTS areas)
   cmake_path(GET area PARENT_PATH folder)

@@ -134,7 +134,7 @@ static int add_plan(const struct gb_record *first, void *context, struct gb_erro
     struct rerun *rerun = context;
     if (!rerun->any_model && !is_selected_model(&rerun->run.selection, first->device_name))
         return 0;
-    struct plan found = {first->plan, first->input, .runs_command = strcmp(first->kernel, "command") == 0};
+    struct plan found = {first->plan, first->input, .runs_command = gb_is_command(first)};
     for (struct plan *plan = rerun->plans; plan < rerun->plans + rerun->plan_count; plan++) {
         /* The rows of a neighbour have neither the input nor the command of the plan that ran them. */
         bool is_same = plan->input == found.input && plan->runs_command == found.runs_command;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/text.h"
+#include "results/record_kind.h"
 #include "results/stats.h"
 
 /* Room for the cells of one row that are composed here. */
@@ -14,11 +15,6 @@ struct texts {
 static bool is_experiment(const struct gb_record *row, enum gb_experiment experiment)
 {
     return strcmp(row->experiment, gb_experiment_names[experiment]) == 0;
-}
-
-static bool is_ok(const struct gb_record *row)
-{
-    return strcmp(row->status, "ok") == 0;
 }
 
 static void put_device(struct gb_record *row, const struct gb_device *device)
@@ -115,7 +111,7 @@ static const char *sum_status(const struct gb_record *tenants, int count)
 {
     const char *status = "ok";
     for (int i = 0; i < count; i++)
-        if (!is_ok(&tenants[i]) && (strcmp(status, "ok") == 0 || strcmp(status, "interrupted") == 0))
+        if (!gb_is_ok(&tenants[i]) && (strcmp(status, "ok") == 0 || strcmp(status, "interrupted") == 0))
             status = tenants[i].status;
     return status;
 }
@@ -150,7 +146,7 @@ static struct gb_record sum_of(const struct gb_record *tenants, int count, const
     sum.status = sum_status(tenants, count);
     sum.message = sum.details = sum.warnings = "";
     sum.tenant = sum.sms = sum.max_error = sum.time_median_s = sum.time_p99_s = NAN;
-    if (!is_ok(&sum))
+    if (!gb_is_ok(&sum))
         forget_figures(&sum);
     return sum;
 }
@@ -203,7 +199,7 @@ static int add_total(struct gb_records *records, size_t first, const struct gb_t
 {
     const struct gb_record *tenants = records->rows + first;
     struct gb_record total = sum_of(tenants, trial->count, "total");
-    if (is_experiment(&total, GB_STRONG) && is_ok(&total))
+    if (is_experiment(&total, GB_STRONG) && gb_is_ok(&total))
         keep_to_slowest(&total, tenants, trial->count);
     forget_card(&total);
     char labels[GB_MAX_DEVICES * 8] = "";

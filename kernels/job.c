@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "common/parallel.h"
 #include "common/text.h"
 #include "common/units.h"
 #include "kernels/runtime.h"
@@ -26,7 +27,7 @@ int gb_host_alloc(struct gb_buffer *buffer, struct gb_error *err)
                        gb_show_bytes((double)buffer->bytes).text, strerror(status));
     if (huge)
         madvise(buffer->data, buffer->bytes, MADV_HUGEPAGE);
-    memset(buffer->data, 0, buffer->bytes);
+    gb_set_bytes(buffer->data, 0, buffer->bytes);
     return 0;
 }
 

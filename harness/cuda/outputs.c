@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "common/digest.h"
+#include "common/parallel.h"
 #include "harness/cuda/context.h"
 #include "kernels/digest_cuda.h"
 
@@ -41,7 +42,7 @@ static int poison_output(struct gb_job *job, int index, struct gb_error *err)
         return visit_peer(job, index, NULL, err);
     if (gb_job_wait(job, err) < 0)
         return -1;
-    memset(output->data, GB_POISON_BYTE, output->bytes);
+    gb_set_bytes(output->data, GB_POISON_BYTE, output->bytes);
     return 0;
 }
 

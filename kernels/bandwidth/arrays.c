@@ -1,6 +1,8 @@
 /* Makes, copies and audits the arrays, wherever they are. Both backends run this code. */
 #include "kernels/bandwidth/bandwidth.h"
 
+#include "common/parallel.h"
+
 enum {
     STAGE_COUNT = GB_BANDWIDTH_STAGE_BYTES / sizeof(double),
     SAMPLE_COUNT = 4096,
@@ -27,11 +29,37 @@ static void audit_range(const double *data, struct gb_sequence sequence, size_t 
     *tally = running;
 }
 
+struct filling {
+    double *data;
+    struct gb_sequence sequence;
+};
+
+static void fill_piece(void *context, struct gb_piece piece)
+{
+    const struct filling *array = context;
+    size_t first = piece.begin / sizeof(double);
+    fill_range(array->data + first, array->sequence, first, piece.end / sizeof(double) - first);
+}
+
+struct auditing {
+    const double *data;
+    struct gb_sequence sequence;
+    struct gb_audit tallies[GB_MOST_PIECES];
+};
+
+static void audit_piece(void *context, struct gb_piece piece)
+{
+    struct auditing *array = context;
+    size_t first = piece.begin / sizeof(double);
+    audit_range(array->data ? array->data + first : NULL, array->sequence, first,
+                piece.end / sizeof(double) - first, &array->tallies[piece.number]);
+}
+
 static int fill_on_host(struct gb_job *job, double *data, struct gb_sequence sequence, struct gb_error *err)
 {
     (void)err;
     const struct gb_bandwidth *state = job->shared;
-    fill_range(data, sequence, 0, state->count);
+    gb_for_pieces(state->count * sizeof *data, fill_piece, &(struct filling){data, sequence});
     return 0;
 }
 
@@ -41,7 +69,14 @@ static int audit_on_host(struct gb_job *job, const double *data, struct gb_seque
     const struct gb_bandwidth *state = job->shared;
     if (gb_job_wait(job, err) < 0)
         return -1;
-    audit_range(data, sequence, 0, state->count, tally);
+    struct auditing array = {.data = data, .sequence = sequence};
+    gb_for_pieces(state->count * sizeof *data, audit_piece, &array);
+    for (const struct gb_audit *part = array.tallies; part < array.tallies + GB_MOST_PIECES; part++) {
+        tally->wrong += part->wrong;
+        tally->sum += part->sum;
+        if (part->wrong > 0)
+            tally->last_wrong = part->last_wrong;
+    }
     return 0;
 }
 

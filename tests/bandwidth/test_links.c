@@ -73,6 +73,25 @@ static void one_bit_lost_in_either_direction_is_wrong(void **state)
     }
 }
 
+static void the_host_audits_every_piece_of_a_large_array(void **state)
+{
+    (void)state;
+    static const size_t indices[] = {0, 2621439, 2621440, 5242879};
+    for (size_t i = 0; i < GB_COUNT_OF(indices); i++) {
+        struct host_card card;
+        struct gb_error err;
+        char message[96];
+        open_checked(&card, "bytes=40MiB op=d2h");
+        card.faulty = card.job.outputs[0].data;
+        card.faulty_offset = indices[i] * sizeof(double);
+        assert_int_equal(host_card_check(&card, &err), -1);
+        snprintf(message, sizeof message, "1 of 5242880 elements wrong in host memory, the last at index %zu",
+                 indices[i]);
+        assert_non_null(strstr(err.message, message));
+        host_card_close(&card);
+    }
+}
+
 static void details_name_the_path_to_the_peer(void **state)
 {
     (void)state;
@@ -117,6 +136,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(transfers_use_the_memory_they_name),
         cmocka_unit_test(one_bit_lost_in_either_direction_is_wrong),
+        cmocka_unit_test(the_host_audits_every_piece_of_a_large_array),
         cmocka_unit_test(details_name_the_path_to_the_peer),
         cmocka_unit_test(the_memory_limit_applies_only_beyond_l2),
         cmocka_unit_test(equal_work_has_equal_params),

@@ -1,7 +1,10 @@
 #include <math.h>
+#include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/digest.h"
+#include "common/parallel.h"
 #include "common/text.h"
 #include "common/units.h"
 #include "tests/support/rig.h"
@@ -74,6 +77,44 @@ static void a_digest_notices_any_bit_and_any_swap(void **state)
     assert_true(gb_digest(words, 16, 0) + gb_digest(words + 2, bytes - 16, 2) == digest);
 }
 
+static void a_large_array_is_set_and_digested_whole(void **state)
+{
+    (void)state;
+    const size_t words = 5 * GB_LEAST_PIECE_BYTES / 2 / 8 + 3;
+    uint64_t *data = calloc(words + 1, sizeof *data), want = 0;
+    assert_non_null(data);
+    gb_set_bytes(data, 0x11, words * sizeof *data);
+    for (size_t i = 0; i < words; i++)
+        want += gb_digest_term(0x1111111111111111, 7 + i);
+    assert_true(gb_digest(data, words * sizeof *data, 7) == want);
+    assert_true(data[words] == 0);
+    free(data);
+}
+
+static void count_piece(void *context, struct gb_piece piece)
+{
+    (void)piece;
+    ++*(_Atomic int *)context;
+}
+
+static void pieces_keep_to_the_cores_of_their_caller(void **state)
+{
+    (void)state;
+    cpu_set_t all, one;
+    assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
+    _Atomic int pieces = 0;
+    gb_for_pieces(1 << 30, count_piece, &pieces);
+    assert_int_equal(pieces, CPU_COUNT(&all) < 8 ? CPU_COUNT(&all) : 8);
+
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+    pieces = 0;
+    gb_for_pieces(1 << 30, count_piece, &pieces);
+    assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
+    assert_int_equal(pieces, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -82,6 +123,8 @@ int main(void)
         cmocka_unit_test(a_long_message_is_cut_between_characters),
         cmocka_unit_test(pairs_match_whole_keys),
         cmocka_unit_test(a_digest_notices_any_bit_and_any_swap),
+        cmocka_unit_test(a_large_array_is_set_and_digested_whole),
+        cmocka_unit_test(pieces_keep_to_the_cores_of_their_caller),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Measures `gpubench batch` and `--beside` on the PyTorch programs in jobs/, each against doing the same by hand.
 #
-#     jobs.sh FOLDER small [WIDTH...]   40 small trainings, against MPS with xargs -P WIDTH (4, 8 and 16)
+#     jobs.sh FOLDER small [WIDTH...]   40 small trainings, against MPS with xargs -P WIDTH (16, 8 and 4)
 #     jobs.sh FOLDER full               4 jobs that each fill the card, against running them in turn
 #     jobs.sh FOLDER memory             12 trainings, of which 4 come to need 55% of the card's memory
 #     jobs.sh FOLDER beside [LIMIT]     a service with a p99 of at most LIMIT (3.5) ms beside a loop of products,
@@ -43,13 +43,22 @@ timed() {
 }
 
 # A new folder for the pipes keeps plain processes from joining the site's daemon.
+# A run that has outlasted an earlier one cannot be the best, so it starts no more jobs, and counts those it left out.
 by_hand() (
     local mode=$1 width=$2 pipes
     pipes=$(mktemp -d)
     export CUDA_VISIBLE_DEVICES=$uuid CUDA_MPS_PIPE_DIRECTORY=$pipes CUDA_MPS_LOG_DIRECTORY=$pipes
     trap '[[ $mode != mps ]] || echo quit | nvidia-cuda-mps-control; rm -rf "$pipes"' EXIT
     [[ $mode != mps ]] || nvidia-cuda-mps-control -d
-    OMP_NUM_THREADS=$((($(nproc) + width - 1) / width)) xargs -d '\n' -n 1 -P "$width" sh -c <jobs.txt >>by-hand.log
+    touch times left-out
+    LAST_START=$(awk -v now="$EPOCHSECONDS" 'NR == 1 || $1 < best { best = $1 }
+        END { printf "%.0f", NR ? now + best + 2 : 2 * now }' times)
+    export LAST_START OMP_NUM_THREADS=$((($(nproc) + width - 1) / width))
+    # shellcheck disable=SC2016
+    xargs -d '\n' -n 1 -P "$width" sh -c \
+        'if [ "$(date +%s)" -le "$LAST_START" ]; then eval "$0"; else echo "$0" >>left-out; fi' <jobs.txt >>by-hand.log
+    [[ ! -s left-out ]] || echo "The next run was cut short, with $(wc -l <left-out) jobs not started."
+    rm left-out
 )
 
 run_batch() {
@@ -74,7 +83,7 @@ job_line() {
 
 measure_small() {
     local seed width
-    (($#)) || set -- 4 8 16
+    (($#)) || set -- 16 8 4
     for seed in $(seq "${JOBS:-40}"); do job_line train.py --seed "$seed"; done >jobs.txt
     for width; do
         timed "MPS and xargs -P $width" by_hand mps "$width"

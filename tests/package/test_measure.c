@@ -57,6 +57,19 @@ static void a_batch_that_loses_a_job_misses_its_aim(void **state)
     assert_string_equal(shell("grep -c 'hold 0.55' done/memory/jobs.txt").out, "4\n");
 }
 
+static void a_run_by_hand_that_cannot_be_the_best_is_cut_short(void **state)
+{
+    (void)state;
+    struct shell_result result =
+        shell("mkdir stubs; echo 'echo $3 >>ran; sleep 1' >stubs/python; echo 'test $1 || cat' "
+              ">stubs/nvidia-cuda-mps-control; "
+              "echo : >stubs/gpubench; chmod +x stubs/*; "
+              "PATH=stubs:$PATH PYTHON=stubs/python \"$ROOT/scripts/measure/jobs.sh\" cut small 40 1");
+    assert_exit(result, 0);
+    assert_contains(result.out, "cut short");
+    assert_string_equal(shell("sort -u cut/small/ran | wc -l; grep -cx 40 cut/small/ran").out, "40\n1\n");
+}
+
 static void programs_are_found_by_relative_paths(void **state)
 {
     (void)state;
@@ -105,6 +118,7 @@ int main(void)
         cmocka_unit_test(the_stopwatch_outlasts_its_copies_if_one_fails),
         cmocka_unit_test(the_reference_is_measured_on_one_card),
         cmocka_unit_test(a_batch_that_loses_a_job_misses_its_aim),
+        cmocka_unit_test(a_run_by_hand_that_cannot_be_the_best_is_cut_short),
         cmocka_unit_test(programs_are_found_by_relative_paths),
         cmocka_unit_test(the_lines_by_hand_must_agree_with_any_verdict),
         cmocka_unit_test(the_noise_is_the_deviation_of_separate_runs),

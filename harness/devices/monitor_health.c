@@ -54,5 +54,6 @@ void gb_health_log_take(struct gb_health_log *log, const struct gb_nvml_health *
     }
 #define PUT_STATE(name) put(text, #name, now->state.name);
     GB_CARD_STATE(PUT_STATE)
+    put(text, "max_sm_clock_mhz", now->max_sm_clock_mhz);
     gb_health_log_start(log, now, time_s);
 }

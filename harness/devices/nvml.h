@@ -32,6 +32,7 @@ struct gb_nvml_health {
     double ecc_uncorrected, pcie_replays;
     double nvlink_errors;   /* that a link mended by sending again */
     double nvlink_retrains; /* times that a link failed and had to be trained again */
+    double max_sm_clock_mhz;
 };
 
 /* Returns the number of cards and writes the driver's version, or -1. Call it first, and once. */

@@ -140,7 +140,7 @@ static void read_link_counters(nvmlDevice_t board, int ports, struct gb_nvml_hea
 struct gb_nvml_health gb_nvml_read_health(const struct gb_nvml_card *card)
 {
     nvmlDevice_t board = card->board;
-    unsigned replays = 0;
+    unsigned replays = 0, clock_mhz = 0;
     struct gb_nvml_health health = {.state = gb_nvml_read_state(card),
                                     .ecc_uncorrected = gb_nvml_read_ecc_errors(
                                         board, NVML_MEMORY_ERROR_TYPE_UNCORRECTED, NVML_VOLATILE_ECC),
@@ -148,6 +148,8 @@ struct gb_nvml_health gb_nvml_read_health(const struct gb_nvml_card *card)
                                     .nvlink_retrains = NAN};
     health.pcie_replays =
         NVML(nvmlDeviceGetPcieReplayCounter, board, &replays) == NVML_SUCCESS ? (double)replays : NAN;
+    bool has_clock = NVML(nvmlDeviceGetMaxClockInfo, board, NVML_CLOCK_SM, &clock_mhz) == NVML_SUCCESS;
+    health.max_sm_clock_mhz = has_clock ? (double)clock_mhz : NAN;
     if (health.state.nvlinks > 0)
         read_link_counters(board, (int)health.state.nvlink_ports, &health);
     return health;

@@ -259,7 +259,8 @@ int gb_comparison_print(const struct gb_comparison *comparison, FILE *out, struc
 void gb_comparison_print_problems(const struct gb_comparison *comparison, FILE *out)
 {
     if (!gb_comparison_failures(comparison) && !comparison->found[GB_VERDICT_INCONCLUSIVE] &&
-        !comparison->found[GB_VERDICT_LEFT_OUT] && !comparison->base_steps && !comparison->gate.run_fault)
+        !comparison->found[GB_VERDICT_LEFT_OUT] && !comparison->base_steps && !comparison->base_slow_cards &&
+        !comparison->gate.run_fault)
         return;
     print_reasons(comparison, &terminal, true, true, out);
     print_reasons(comparison, &terminal, false, true, out);

@@ -98,8 +98,12 @@ void gb_rule_overheating(const struct gb_exam *exam)
     static const char remedy[] = "check its fan, its heat sink and the air that reaches it";
     const struct gb_record *row = slowest_with(exam, "w_thermal"); /* sw_ or hw_ */
     double hottest_c = gb_tally(exam->card->rows, GB_COLUMN_temperature_c).max;
+    /* A card that is slow throughout never shows its highest clock, but its records state it. */
+    double highest_mhz = highest_clock_mhz(exam);
+    for (size_t i = 0; row && i < exam->card->rows.count; i++)
+        highest_mhz = fmax(highest_mhz, gb_pair_number(exam->card->rows.at[i]->health, "max_sm_clock_mhz"));
     if (row && !slowest_with(exam, "hw_thermal") &&
-        row->sm_clock_mhz >= held_clock_share(exam, hottest_c) * highest_clock_mhz(exam))
+        row->sm_clock_mhz >= held_clock_share(exam, hottest_c) * highest_mhz)
         find_throttle(exam, row, GB_NOTE, "reaches its temperature limit, as such cards may under load",
                       "none; more air would make it faster");
     else

@@ -92,6 +92,17 @@ static void a_slow_card_in_the_baseline_hides_no_loss_on_another_host(void **sta
     assert_contains(said, "a card of the baseline is slower than its twins");
     scratch_write("machine", HOST "card\n");
     assert_contains(play(0, "rm machine.ledger; " GATE "--devices 0"), "PASS: 1 same");
+    assert_contains(play(0, "rm machine.ledger; " GATE "--devices 0 --quiet"), "slower than its twins");
+}
+
+static void a_geforce_card_that_is_hot_and_slow_throughout_fails(void **state)
+{
+    (void)state;
+    pass_on("card name=GeForce_A speed=0.8 throttle=0x20\n", "--duration 300ms");
+    play(0, "gpubench show --strict base.csv");
+    describe_machine(HOST "card name=GeForce_A speed=0.4 throttle=0x20\n");
+    assert_contains(play(1, RUN SMALL "--duration 300ms >/dev/null; gpubench show --strict rows.csv"),
+                    "overheats");
 }
 
 static void each_problem_of_a_card_is_listed_under_its_own_id(void **state)
@@ -140,6 +151,7 @@ int main(void)
         cmocka_unit_test(a_gate_that_cannot_measure_replaces_the_earlier_reports),
         cmocka_unit_test(an_older_run_does_not_stand_for_one_that_could_not_start),
         cmocka_unit_test(a_slow_card_in_the_baseline_hides_no_loss_on_another_host),
+        cmocka_unit_test(a_geforce_card_that_is_hot_and_slow_throughout_fails),
         cmocka_unit_test(each_problem_of_a_card_is_listed_under_its_own_id),
         cmocka_unit_test(the_runs_problems_come_before_the_last_line),
         cmocka_unit_test(a_soak_that_fails_is_no_pass_at_the_same_speed),

@@ -104,7 +104,7 @@ static void a_health_log_counts_from_row_to_row(void **state)
 {
     (void)state;
     struct gb_health_log log = {0};
-    struct gb_nvml_health now = {gb_device_blank().nvml.state, 3, 1000, NAN, NAN};
+    struct gb_nvml_health now = {gb_device_blank().nvml.state, 3, 1000, NAN, NAN, NAN};
     char text[GB_HEALTH_SIZE];
     gb_health_log_start(&log, &now, 10);
     log.xids[119] = true;

@@ -150,7 +150,7 @@ int gb_child_command_order(struct gb_child_command *child, char *const *argument
     order->setting_bytes = (size_t)ftell(out);
     fclose(out);
     gb_copy_text(order->mps_folder, sizeof order->mps_folder, mps ? gb_mps_folder(mps) : "");
-    order->may_linger = child->tenant->is_neighbour;
+    order->is_neighbour = child->tenant->is_neighbour;
     char unasked;
     if (child->guardian.pid && gb_receive(child->guardian.socket, &unasked, 1, 0) == 0)
         gb_guardian_reap(&child->guardian); /* someone killed it while it was idle */

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -17,6 +18,7 @@
 
 /* Python's multiprocessing, for one, has a process that ends just after the program. */
 static const double longest_linger_s = 1;
+static const double client_grace_s = 2;
 
 struct guarded {
     struct gb_child_order order;
@@ -96,8 +98,26 @@ static int run(struct guarded *command, struct gb_error *err)
     if (!await_end(&command->report))
         return gb_fail(err, GB_CAUSE_FAULT, "its guardian process was stopped");
     double linger_s = fmin(command->report.end_s - command->report.start_s, longest_linger_s);
-    command->report.left_processes = !gb_await_descendants(command->order.may_linger ? linger_s : 0);
+    command->report.left_processes = !gb_await_descendants(command->order.is_neighbour ? linger_s : 0);
     return 0;
+}
+
+/*
+ * The server's way of ending a busy client can raise Xid 31, so one that handles SIGTERM gets to end by
+ * itself. That is safe only for a neighbour, whose server has no other work left for a bad handler to hang.
+ */
+static void ask_clients_to_end(const char *mps_folder)
+{
+    pid_t clients[GB_MPS_MAX_CLIENTS];
+    int count = gb_mps_clients(mps_folder, clients, GB_MPS_MAX_CLIENTS), asked = 0;
+    for (int i = 0; i < count; i++)
+        if (gb_descends_from(clients[i], getpid()) && gb_handles_sigterm(clients[i]) &&
+            kill(clients[i], SIGTERM) == 0)
+            clients[asked++] = clients[i];
+    double deadline_s = gb_now_s() + client_grace_s;
+    for (int i = 0; i < asked; i++)
+        while (gb_descends_from(clients[i], getpid()) && gb_now_s() < deadline_s)
+            gb_await_descendants(0.02);
 }
 
 /* Returns whether it can take another. */
@@ -108,8 +128,11 @@ static bool guard_copy(struct guarded *command)
         return false;
     command->report = (struct gb_child_report){0};
     announce(command, run(command, &command->report.error) < 0 ? GB_CHILD_FAILED : GB_CHILD_ENDED);
-    if (*command->order.mps_folder && !gb_await_descendants(0))
+    if (*command->order.mps_folder && !gb_await_descendants(0)) {
+        if (command->order.is_neighbour)
+            ask_clients_to_end(command->order.mps_folder);
         gb_mps_terminate_clients(command->order.mps_folder, getpid());
+    }
     close(command->log);
     free(command->arguments);
     free(command->environment);

@@ -26,7 +26,8 @@ struct gb_child_order {
     char directory[PATH_MAX];            /* "" to stay in the coordinator's */
     char mps_folder[GB_MPS_FOLDER_SIZE]; /* "" outside MPS */
     struct gb_place place;
-    bool may_linger; /* its other processes get a moment to end by themselves before they count as left */
+    bool is_neighbour; /* so it is stopped at work, and its other processes get a moment to end by themselves
+                        */
 };
 
 enum gb_child_stage {

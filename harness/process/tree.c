@@ -97,6 +97,21 @@ bool gb_descends_from(pid_t pid, pid_t ancestor)
     return false;
 }
 
+bool gb_handles_sigterm(pid_t pid)
+{
+    char line[256];
+    snprintf(line, sizeof line, "/proc/%d/status", (int)pid);
+    FILE *file = fopen(line, "re");
+    if (!file)
+        return false;
+    unsigned long long caught = 0;
+    while (fgets(line, sizeof line, file))
+        if (strncmp(line, "SigCgt:", strlen("SigCgt:")) == 0)
+            caught = strtoull(line + strlen("SigCgt:"), NULL, 16);
+    fclose(file);
+    return caught >> (SIGTERM - 1) & 1;
+}
+
 bool gb_await_descendants(double timeout_s)
 {
     double deadline_s = gb_now_s() + timeout_s;

@@ -19,6 +19,9 @@ pid_t gb_parent_of(pid_t pid);
 
 bool gb_descends_from(pid_t pid, pid_t ancestor);
 
+/* Whether the process has a handler for SIGTERM. */
+bool gb_handles_sigterm(pid_t pid);
+
 /* In a guardian: reaps its children for up to `timeout_s`. True once no process is left below it. */
 bool gb_await_descendants(double timeout_s);
 

@@ -66,6 +66,17 @@ static void assert_verdicts(void)
     assert_contains(said, "Best setting: MPS with the neighbour capped at 40%.");
 }
 
+static void a_neighbour_that_handles_sigterm_ends_by_itself(void **state)
+{
+    (void)state;
+    const char *run = "rm -f journal ended; sed -i '1i trap \"%s\" TERM' load; " BESIDE PAIR
+                      "--sharing mps -- sh job >/dev/null; grep -c ^terminate_client journal; wc -l <ended";
+    /* Alone, under MPS, and at low priority. */
+    assert_string_equal(play(0, run, "sleep 0.1; echo >>ended; exit"), "0 3 ");
+    play(0, "sed -i 1d load");
+    assert_memory_equal(play(0, run, "echo >>ended"), "2 ", 2);
+}
+
 static void each_setting_reaches_the_neighbour_alone_and_the_best_is_named(void **state)
 {
     (void)state;
@@ -175,6 +186,7 @@ static void a_signal_leaves_no_process_and_no_daemon(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(a_neighbour_that_handles_sigterm_ends_by_itself, set_up),
         cmocka_unit_test_setup(each_setting_reaches_the_neighbour_alone_and_the_best_is_named, set_up),
         cmocka_unit_test_setup(the_printed_lines_end_the_neighbour_and_then_the_daemon, set_up),
         cmocka_unit_test_setup(a_built_in_neighbour_is_held_back_in_the_same_way, set_up),

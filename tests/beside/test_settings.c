@@ -69,12 +69,12 @@ static void assert_verdicts(void)
 static void a_neighbour_that_handles_sigterm_ends_by_itself(void **state)
 {
     (void)state;
-    const char *run = "rm -f journal ended; sed -i '1i trap \"%s\" TERM' load; " BESIDE PAIR
-                      "--sharing mps -- sh job >/dev/null; grep -c ^terminate_client journal; wc -l <ended";
-    /* Alone, under MPS, and at low priority. */
-    assert_string_equal(play(0, run, "sleep 0.1; echo >>ended; exit"), "0 3 ");
-    play(0, "sed -i 1d load");
-    assert_memory_equal(play(0, run, "echo >>ended"), "2 ", 2);
+    const char *run =
+        "rm -f journal pids; sed -i '1i trap \"%s\" TERM; echo terminate_client $$ >>pids' load; " BESIDE PAIR
+        "--sharing mps -- sh job >/dev/null; grep -cxFf pids journal; sed -i 1d load";
+    assert_string_equal(play(0, run, "sleep 0.1; exit"), "0 ");
+    /* One that takes too long is ended by the server, at both priorities. */
+    assert_string_equal(play(0, run, ":"), "2 ");
 }
 
 static void each_setting_reaches_the_neighbour_alone_and_the_best_is_named(void **state)

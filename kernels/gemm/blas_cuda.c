@@ -57,12 +57,27 @@ static const struct mode {
     [GB_GEMM_INT8] = {CUDA_R_8I, CUDA_R_32I, CUDA_R_32I, CUBLAS_COMPUTE_32I, "math=32I"},
 };
 
-/* The library stays loaded for the life of the process: it has registered its kernels with the driver. */
-static int load_functions(struct functions *lt, struct gb_error *err)
+/*
+ * A host with CUDA 13 may have no cuBLAS 12, for which the packages are built. The calls above are the same
+ * in both, but 13 needs a driver of its own age. After a failure, dlerror speaks of the version of this
+ * build.
+ */
+static void *open_library(void)
 {
     char name[32];
     snprintf(name, sizeof name, "libcublasLt.so.%d", CUBLAS_VER_MAJOR);
     void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
+    int driver = 0;
+    if (library || CUBLAS_VER_MAJOR != 12 || cudaDriverGetVersion(&driver) != cudaSuccess || driver < 13000)
+        return library;
+    library = dlopen("libcublasLt.so.13", RTLD_LAZY | RTLD_LOCAL);
+    return library ? library : dlopen(name, RTLD_LAZY | RTLD_LOCAL);
+}
+
+/* The library stays loaded for the life of the process: it has registered its kernels with the driver. */
+static int load_functions(struct functions *lt, struct gb_error *err)
+{
+    void *library = open_library();
     if (!library)
         return gb_fail(err, GB_CAUSE_UNSUPPORTED,
                        "cannot load cuBLAS %d (%s); install it, or add its folder to LD_LIBRARY_PATH",
@@ -70,7 +85,7 @@ static int load_functions(struct functions *lt, struct gb_error *err)
 #define LOOK_UP(function)                                                                                    \
     lt->function = (__typeof__(lt->function))dlsym(library, "cublasLt" #function);                           \
     if (!lt->function)                                                                                       \
-        return gb_fail(err, GB_CAUSE_UNSUPPORTED, "%s has no cublasLt" #function "; reinstall cuBLAS", name);
+        return gb_fail(err, GB_CAUSE_UNSUPPORTED, "cuBLAS has no cublasLt" #function "; reinstall it");
     FOR_EACH_FUNCTION(LOOK_UP)
     return 0;
 }

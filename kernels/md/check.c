@@ -129,7 +129,7 @@ static int check_steps(struct gb_job *job, struct gb_error *err)
  */
 static size_t step_bytes(const struct gb_md *md)
 {
-    const size_t list_bytes = 160, halo_bytes = 22, reals = 3 + 4 + 4;
+    const size_t list_bytes = 160, halo_bytes = 13, reals = 3 + 4 + 4;
     size_t atom_bytes = list_bytes + halo_bytes + reals * (md->fp64 ? sizeof(double) : sizeof(float));
     return md->atoms * atom_bytes;
 }

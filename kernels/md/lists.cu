@@ -1,275 +1,250 @@
-/* Builds each tile's halo from the 27 tiles of its stencil, and each atom's neighbour list from the halo. */
-#include "kernels/md/tiles.cuh"
+/*
+ * Builds each atom's neighbour list from its tile's halo. A warp takes eight atoms at a time. It gets their
+ * candidates from filter.cuh, and keeps those that are within reach in the case's own precision.
+ *
+ * Shared memory serves 16-byte reads to eight lanes at once, if they are in eight different groups of banks.
+ * So entry e of each round of slot s is in group e ^ s % 8 wherever it can be. A group with more candidates
+ * than the list has rounds spills the rest into the gaps that the other groups leave, and padding fills what
+ * remains. Each lane of an atom's quad handles two groups, which make one 32-bit word of every round.
+ */
+#include <algorithm>
+
+#include "kernels/md/filter.cuh"
+#include "kernels/md/launch.cuh"
 
 using namespace gb_md_device;
 
 namespace
 {
 
-constexpr int tile_warps = tile_slots / warp_lanes;
-constexpr int stencil_warps = GB_MD_STENCIL * tile_warps;
+constexpr int lane_groups = bank_groups / quad_lanes;
+constexpr int most_rounds = GB_MD_LIST_ROUNDS;
+constexpr int spill_room = 32; /* several times what an atom of the liquid spills */
 
-/* The halo is searched in groups of consecutive slots: a bit each in a word, from the top. */
-constexpr int group_slots = 32;
-constexpr unsigned first_slot_bit = 1U << 31;
-
-/* Shortcuts look this far, so that rounding never makes them drop what the exact test would keep. */
-constexpr float safe_reach = GB_MD_REACH + 1e-3;
-
-struct Box {
-    float centre[3], half[3];
-
-    template <typename Real>
-    __device__ bool reaches(const Point<Real> &point) const
-    {
-        float squared = 0;
-        for (int axis = 0; axis < 3; axis++) {
-            const float gap = fmaxf(fabsf(float(point.at[axis]) - centre[axis]) - half[axis], 0);
-            squared += gap * gap;
-        }
-        return squared < safe_reach * safe_reach;
-    }
-};
-
-template <typename Real>
+template <typename Real, typename Filter>
 struct Workspace {
     Halo<Real> halo;
-    Box groups[halo_slots / group_slots];
-    unsigned first_reference[GB_MD_STENCIL], atom_count[GB_MD_STENCIL];
-    unsigned kept[stencil_warps];      /* by stencil position and warp: which atoms are in the halo */
-    unsigned start[stencil_warps + 1]; /* the halo slot of the first of them */
+    Filter filter;
+    unsigned words[Filter::block_warps][lane_groups][halo_chunks][warp_lanes];
+    uint16_t spills[Filter::block_warps * warp_atoms][spill_room];
 };
 
-template <typename Real>
-__device__ uint32_t reference_to(const Workspace<Real> &work, int stencil)
-{
-    return work.first_reference[stencil] + (threadIdx.x << GB_MD_STENCIL_BITS);
-}
+/* An atom's candidates in one bank group: a stack of the chunks that have any, with their words. */
+struct Candidates {
+    static constexpr unsigned chunk_bytes = warp_lanes * sizeof(unsigned);
+    char *words; /* chunk c's is at c * chunk_bytes */
+    unsigned padding;
+    int count = 0;
+    unsigned stack = 0; /* three bits a chunk, times chunk_bytes */
+    unsigned word = 0, first_entry = 0;
 
-template <typename Real>
-__device__ void choose_halo(const gb_md_tiles &tiles, Workspace<Real> &work)
-{
-    const Real side = Real(tiles.grid.side);
-    const float half = float(side / 2);
-    const Box tile = {{0, 0, 0}, {half, half, half}};
-#pragma unroll
-    for (int stencil = 0; stencil < GB_MD_STENCIL; stencil++) {
-        Point<Real> point = far_away<Real>();
-        if (threadIdx.x < work.atom_count[stencil])
-            point = point_in<Real>(tiles.atoms, 0, reference_to(work, stencil) >> GB_MD_STENCIL_BITS);
-        for (int axis = 0; axis < 3; axis++)
-            point.at[axis] += gb_md_stencil_step(stencil, axis) * side;
-        const unsigned kept = __ballot_sync(all_lanes, tile.reaches(point));
-        if (own_lane() == 0)
-            work.kept[stencil * tile_warps + threadIdx.x / warp_lanes] = kept;
-    }
-}
-
-/* By the first warp, a lane for each stencil position. */
-template <typename Real>
-__device__ void number_halo(Workspace<Real> &work)
-{
-    const int stencil = threadIdx.x;
-    unsigned count = 0;
-    for (int warp = 0; warp < tile_warps && stencil < GB_MD_STENCIL; warp++)
-        count += __popc(work.kept[stencil * tile_warps + warp]);
-    unsigned slot = padding_slots + running_sum(count) - count;
-    for (int warp = 0; warp < tile_warps && stencil < GB_MD_STENCIL; warp++) {
-        work.start[stencil * tile_warps + warp] = slot;
-        slot += __popc(work.kept[stencil * tile_warps + warp]);
-    }
-    if (stencil == GB_MD_STENCIL)
-        work.start[stencil_warps] = slot;
-}
-
-/* The halo slot of this thread's atom in a tile of the stencil, or halo_slots and more if it has none. */
-template <typename Real>
-__device__ unsigned halo_slot_of(const Workspace<Real> &work, int stencil)
-{
-    const unsigned index = stencil * tile_warps + threadIdx.x / warp_lanes, bit = 1U << own_lane();
-    return work.kept[index] & bit ? work.start[index] + __popc(work.kept[index] & (bit - 1)) : halo_slots;
-}
-
-/* Writes the tile's halo to device memory, and returns the slots that it fills. */
-template <typename Real>
-__device__ unsigned build_halo(const gb_md_tiles &tiles, Workspace<Real> &work)
-{
-    if (threadIdx.x < GB_MD_STENCIL) {
-        const unsigned beside = gb_md_cube_beside(tiles.grid, blockIdx.x, threadIdx.x);
-        work.first_reference[threadIdx.x] = beside * tile_slots << GB_MD_STENCIL_BITS | threadIdx.x;
-        work.atom_count[threadIdx.x] = tiles.atom_counts[beside];
-    }
-    __syncthreads();
-    choose_halo(tiles, work);
-    __syncthreads();
-    if (threadIdx.x < warp_lanes)
-        number_halo(work);
-    __syncthreads();
-    for (int stencil = 0; stencil < GB_MD_STENCIL; stencil++) {
-        const unsigned slot = halo_slot_of(work, stencil);
-        if (slot < halo_slots)
-            halo_of(tiles, blockIdx.x)[slot] = reference_to(work, stencil);
-    }
-    const unsigned count = min(work.start[stencil_warps], unsigned(halo_slots));
-    if (threadIdx.x == 0) {
-        tiles.halo_counts[blockIdx.x] = count;
-        if (count < work.start[stencil_warps])
-            atomicOr(tiles.arrays.overflow, GB_MD_FULL_HALO);
-    }
-    __syncthreads();
-    return count;
-}
-
-/* A thread for each group and axis. Threads start at different slots, to be in different banks. */
-template <typename Real>
-__device__ void bound_groups(Workspace<Real> &work, unsigned count)
-{
-    const unsigned group = threadIdx.x / 3, axis = threadIdx.x % 3;
-    if (group * group_slots >= count)
-        return;
-    float low = INFINITY, high = -INFINITY;
-    for (int i = 0; i < group_slots; i++) {
-        const unsigned slot = min(group * group_slots + (group + i) % group_slots, count - 1);
-        const Point<Real> point = work.halo.get(max(slot, unsigned(padding_slots)) * entry_scale);
-        const float at = float(axis == 0 ? point.at[0] : axis == 1 ? point.at[1] : point.at[2]);
-        low = fminf(low, at);
-        high = fmaxf(high, at);
-    }
-    work.groups[group].centre[axis] = (low + high) / 2;
-    work.groups[group].half[axis] = (high - low) / 2;
-}
-
-/* The group's slots that are within reach. Every lane reads the same point at once. */
-template <typename Real>
-__device__ unsigned search_group(const Halo<Real> &halo, unsigned group, const Point<Real> &self)
-{
-    unsigned found = 0;
-#pragma unroll
-    for (int i = 0; i < group_slots; i++) {
-        const Point<Real> other = halo.get((group * group_slots + i) * entry_scale);
-        Real excess = Real(-GB_MD_REACH * GB_MD_REACH);
-        for (int axis = 0; axis < 3; axis++)
-            excess += (self.at[axis] - other.at[axis]) * (self.at[axis] - other.at[axis]);
-        found = __funnelshift_l(high_word(excess), found, 1);
-    }
-    return found;
-}
-
-/* Gathers entries in registers, to store a round at a time. */
-struct ListWriter {
-    uint4 *next;
-    uint4 round;
-    unsigned count;
-
-    __device__ void add(unsigned entry)
+    __device__ unsigned &word_at(unsigned offset) const
     {
-        round = make_uint4(__funnelshift_r(round.x, round.y, 16), __funnelshift_r(round.y, round.z, 16),
-                           __funnelshift_r(round.z, round.w, 16), __funnelshift_r(round.w, entry, 16));
-        if (++count % round_entries == 0) {
-            *next = round;
-            next += tile_slots;
+        return *reinterpret_cast<unsigned *>(words + offset);
+    }
+
+    __device__ void push(int chunk, unsigned found)
+    {
+        word_at(chunk * chunk_bytes) = found;
+        count += __popc(found);
+        if (found)
+            stack = stack * 8 + chunk * chunk_bytes;
+    }
+
+    /* Takes one and returns its entry. With none left this is safe, and the result means nothing. */
+    __device__ unsigned pop()
+    {
+        if (word == 0) {
+            const unsigned offset = stack & 7 * chunk_bytes;
+            word = word_at(offset);
+            first_entry = offset * (chunk_slots * entry_scale / chunk_bytes) + padding;
+            stack /= 8;
         }
+        unsigned bit;
+        asm("bfind.u32 %0, %1;" : "=r"(bit) : "r"(word));
+        word ^= __funnelshift_l(0, 1, bit);
+        return first_entry + bit * bank_groups * entry_scale;
     }
 };
 
-/* In fp64 a fourth block would cost spilled registers. */
-template <typename Real>
-constexpr int list_blocks = sizeof(Real) == 4 ? resident_blocks : 3;
+using LaneCandidates = Candidates[lane_groups];
 
-template <typename Real>
-__global__ __launch_bounds__(tile_slots, list_blocks<Real>) void build_lists(gb_md_tiles tiles)
+/* The sum over this lane and those before it in its quad. */
+__device__ int quad_running_sum(int value)
 {
-    __shared__ Workspace<Real> work;
-    const unsigned tile = blockIdx.x, slot = threadIdx.x;
-    const unsigned count = build_halo(tiles, work);
-    load_halo(tiles, tile, work.halo, count);
-    __syncthreads();
-    bound_groups(work, count);
-    __syncthreads();
-    if (slot >= work.atom_count[GB_MD_STENCIL_CENTRE])
-        return;
-
-    const Point<Real> self = point_in<Real>(tiles.atoms, tile, slot);
-    const unsigned own = halo_slot_of(work, GB_MD_STENCIL_CENTRE);
-    ListWriter list = {list_of(tiles, tile, slot), {}, 0};
-    for (unsigned group = 0; group * group_slots < count; group++) {
-        if (!work.groups[group].reaches(self))
-            continue;
-        unsigned found = search_group(work.halo, group, self);
-        if (group == own / group_slots)
-            found &= ~(first_slot_bit >> own % group_slots);
-        if (list.count + __popc(found) > GB_MD_LIST_ROUNDS * round_entries) {
-            atomicOr(tiles.arrays.overflow, GB_MD_FULL_LIST);
-            found = 0;
-        }
-        while (found) {
-            const int i = __clz(found);
-            found ^= first_slot_bit >> i;
-            list.add((group * group_slots + i) * entry_scale);
-        }
+    for (unsigned distance = 1; distance < quad_lanes; distance *= 2) {
+        const int earlier = __shfl_up_sync(all_lanes, value, distance, quad_lanes);
+        if (own_lane() % quad_lanes >= distance)
+            value += earlier;
     }
-    while (list.count % round_entries)
-        list.add(0);
-    tiles.rounds[tile * tile_slots + slot] = list.count / round_entries;
+    return value;
 }
 
-/*
- * Shared memory serves 16-byte reads to eight lanes at once, if they are in eight different groups of banks.
- * This reorders each list so that entry e of a round of lane l is in group (e + l) % 8 wherever it can be; a
- * neighbour whose place is taken in every round moves to the next one with room.
- */
-constexpr int stagger_threads = 64;
-
-__global__ __launch_bounds__(stagger_threads) void stagger_lists(gb_md_tiles tiles)
+__device__ int quad_sum(int value)
 {
-    __shared__ ushort2 pairs[GB_MD_LIST_ROUNDS][round_entries / 2][stagger_threads];
-    const unsigned thread = threadIdx.x, index = blockIdx.x * stagger_threads + thread;
-    const unsigned tile = index / tile_slots, slot = index % tile_slots;
-    if (slot >= tiles.atom_counts[tile])
-        return;
-    uint4 *list = list_of(tiles, tile, slot);
-    const unsigned rounds = tiles.rounds[index];
-    const auto padding = [&](unsigned place) { return (place + thread) % round_entries * entry_scale; };
-    for (unsigned round = 0; round < rounds; round++)
-        for (int word = 0; word < round_entries / 2; word++)
-            pairs[round][word][thread] = make_ushort2(padding(2 * word), padding(2 * word + 1));
+    value += __shfl_xor_sync(all_lanes, value, 1);
+    return value + __shfl_xor_sync(all_lanes, value, 2);
+}
 
-    unsigned filled = 0;    /* four bits for each place: in how many rounds it is taken */
-    unsigned open = 0xffff; /* a bit for each place with room, twice over so that a search wraps */
-    uint4 ahead = rounds > 0 ? list[0] : uint4{};
-    for (unsigned round = 0; round < rounds; round++) {
-        const uint4 entries = ahead;
-        if (round + 1 < rounds)
-            ahead = list[(round + 1) * tile_slots];
+__device__ int spills_of(const LaneCandidates &groups, int rounds)
+{
+    return max(groups[0].count - rounds, 0) + max(groups[1].count - rounds, 0);
+}
+
+/* The atom itself is no candidate, and an empty slot has none. */
+template <typename Real, typename Filter>
+__device__ void find_candidates(const Workspace<Real, Filter> &work, const Point<Real> &self, unsigned slot,
+                                bool occupied, LaneCandidates &groups)
+{
+    const typename Filter::Atom atom(self);
+    constexpr int own_chunks = (padding_slots + tile_slots + chunk_slots - 1) / chunk_slots;
+    const unsigned own = padding_slots + slot;
+    /* A lane's first group is even or odd as the slot is, so the atom is never in its second. */
+    const unsigned own_bit =
+        groups[0].padding == own % bank_groups * entry_scale ? 1U << own / bank_groups % 32 : 0;
 #pragma unroll
-        for (int i = 0; i < round_entries; i++) {
-            const unsigned entry = entry_in(entries, i),
-                           wanted = (entry / entry_scale - thread) % round_entries;
-            if (entry == 0)
-                continue;
-            const unsigned place = (wanted + __ffs(open >> wanted) - 1) % round_entries;
-            const unsigned free_round = filled >> 4 * place & 15;
-            (&pairs[free_round][place / 2][thread].x)[place % 2] = entry;
-            filled += 1U << 4 * place;
-            if (free_round + 1 == rounds)
-                open &= ~(0x101U << place);
-        }
+    for (int chunk = 0; chunk < halo_chunks; chunk++) {
+        uint2 found = work.filter.search(work.halo, atom, chunk, slot % 2);
+        if (chunk < own_chunks && chunk == own / chunk_slots)
+            found.x &= ~own_bit;
+        groups[0].push(chunk, found.x);
+        groups[1].push(chunk, found.y);
     }
-    const auto word_at = [&](unsigned round, int word) {
-        const ushort2 pair = pairs[round][word][thread];
-        return pair.x | unsigned(pair.y) << 16;
-    };
-    for (unsigned round = 0; round < rounds; round++)
-        list[round * tile_slots] =
-            make_uint4(word_at(round, 0), word_at(round, 1), word_at(round, 2), word_at(round, 3));
+    if (!occupied)
+        groups[0].count = groups[1].count = 0;
+}
+
+/* The fewest rounds that hold the candidates, or all if that would spill too many. 0 if the list is full. */
+__device__ int choose_rounds(const gb_md_tiles &tiles, LaneCandidates &groups)
+{
+    const int fewest = (quad_sum(groups[0].count + groups[1].count) + round_entries - 1) / round_entries;
+    const int spills = quad_sum(spills_of(groups, fewest) | spills_of(groups, most_rounds) << 16);
+    if (fewest <= most_rounds && spills >> 16 <= spill_room)
+        return (spills & 0xffff) <= spill_room ? fewest : most_rounds;
+    atomicOr(tiles.arrays.overflow, GB_MD_FULL_LIST);
+    groups[0].count = groups[1].count = 0;
+    return 0;
+}
+
+/* The quad's spills, and which of them a lane's gaps take. */
+struct Spills {
+    uint16_t *entries;
+    int count;
+    int first_gap[lane_groups];
+
+    /* By a whole warp. Leaves no group with more candidates than rounds. */
+    __device__ void take(LaneCandidates &groups, int rounds)
+    {
+        const int first_gaps = max(rounds - groups[0].count, 0);
+        const int own = spills_of(groups, rounds) | (first_gaps + max(rounds - groups[1].count, 0)) << 16;
+        const int running = quad_running_sum(own);
+        count = __shfl_sync(all_lanes, running, quad_lanes - 1, quad_lanes) & 0xffff;
+        first_gap[0] = (running - own) >> 16;
+        first_gap[1] = first_gap[0] + first_gaps;
+        uint16_t *next = entries + ((running - own) & 0xffff);
+#pragma unroll
+        for (Candidates &group : groups)
+#pragma unroll 1
+            for (; group.count > rounds; group.count--)
+                *next++ = group.pop();
+        __syncwarp();
+    }
+};
+
+/* Spills go to the last rounds, where their bank conflicts coincide with those of other lists. */
+template <typename Real>
+__device__ void write_list(const Halo<Real> &halo, const Point<Real> &self, LaneCandidates &groups,
+                           const Spills &spills, int rounds, unsigned *list_word)
+{
+    int gaps[] = {spills.first_gap[0] + rounds, spills.first_gap[1] + rounds};
+#pragma unroll 1
+    for (int round = 0; round < rounds; round++, list_word += tile_slots * quad_lanes) {
+        unsigned entries[lane_groups];
+#pragma unroll
+        for (int i = 0; i < lane_groups; i++) {
+            const unsigned popped = groups[i].pop();
+            const bool is_gap = round >= groups[i].count, is_filled = --gaps[i] < spills.count;
+            unsigned entry = is_gap ? groups[i].padding : popped;
+            if (is_gap & is_filled)
+                entry = spills.entries[gaps[i]];
+            entries[i] = within_reach(self, halo.get(entry)) ? entry : groups[i].padding;
+        }
+        *list_word = entries[0] | entries[1] << 16;
+    }
+}
+
+/* By a whole warp, with one slot in each quad. */
+template <typename Real, typename Filter>
+__device__ void build_list(const gb_md_tiles &tiles, Workspace<Real, Filter> &work, unsigned slot,
+                           bool occupied)
+{
+    const unsigned tile = blockIdx.x, lane = own_lane() % quad_lanes;
+    const Point<Real> self = work.halo.get((padding_slots + slot) * entry_scale);
+    LaneCandidates groups;
+    for (int i = 0; i < lane_groups; i++) {
+        groups[i].words = reinterpret_cast<char *>(&work.words[threadIdx.x / warp_lanes][i][0][own_lane()]);
+        groups[i].padding = (lane_groups * lane + (i ^ own_lane() / quad_lanes % 2)) * entry_scale;
+    }
+    find_candidates(work, self, slot, occupied, groups);
+    const int rounds = choose_rounds(tiles, groups);
+    Spills spills = {work.spills[threadIdx.x / quad_lanes]};
+    spills.take(groups, rounds);
+    unsigned *list_word = &list_of(tiles, tile, slot)->x + (lane ^ slot % bank_groups / lane_groups);
+    write_list(work.halo, self, groups, spills, rounds, list_word);
+    if (lane == 0)
+        tiles.rounds[tile * tile_slots + slot] = rounds;
+    __syncwarp();
+}
+
+/* The blocks of a column of the grid share a tile's atoms. */
+template <typename Real, typename Filter>
+__global__ __launch_bounds__(Filter::block_warps *warp_lanes,
+                             resident_blocks<Real>) void build_lists(gb_md_tiles tiles)
+{
+    extern __shared__ uint4 shared[];
+    auto &work = *reinterpret_cast<Workspace<Real, Filter> *>(shared);
+    await_previous();
+    const unsigned count = tiles.atom_counts[blockIdx.x];
+    const HaloReader<Real, Filter::block_warps * warp_lanes> reader(tiles, blockIdx.x);
+    reader.read(tiles, [&](unsigned slot, const Point<Real> &point) {
+        work.halo.put(slot, point);
+        work.filter.put(slot, point);
+    });
+    __syncthreads();
+    const unsigned warp = threadIdx.x / warp_lanes * gridDim.y + blockIdx.y;
+    const unsigned warps = gridDim.y * Filter::block_warps;
+    for (unsigned first = warp * warp_atoms; first < count; first += warps * warp_atoms) {
+        const unsigned slot = first + own_lane() / quad_lanes;
+        build_list(tiles, work, slot, slot < count);
+    }
+}
+
+template <typename Real, typename Filter>
+cudaError_t enqueue_with(const gb_md_tiles *tiles, void *stream)
+{
+    constexpr size_t shared_bytes = sizeof(Workspace<Real, Filter>);
+    static_assert(shared_bytes <= Filter::most_shared_bytes, "some card could not build lists");
+    /* Each block copies the whole halo, so a tile gets several only if the SMs have room for them at once. */
+    const int tile_blocks = std::clamp(fewest_resident_blocks * tiles->sms / tiles->count, 1,
+                                       tile_slots / (Filter::block_warps * warp_atoms));
+    const auto kernel = build_lists<Real, Filter>;
+    cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shared_bytes));
+    launch(kernel,
+           {dim3(tiles->count, tile_blocks), Filter::block_warps * warp_lanes, tiles->overlaps, shared_bytes},
+           stream, *tiles);
+    return cudaGetLastError();
+}
+
+template <typename Real>
+cudaError_t enqueue_in(const gb_md_tiles *tiles, void *stream)
+{
+    return tiles->tensor_filter ? enqueue_with<Real, TensorFilter<Real>>(tiles, stream)
+                                : enqueue_with<Real, PlainFilter<Real>>(tiles, stream);
 }
 
 } // namespace
 
 int gb_md_enqueue_lists(const gb_md_tiles *tiles, void *stream)
 {
-    launch_on_tiles(build_lists<float>, build_lists<double>, tiles, tiles->count, stream);
-    const int blocks = tiles->count * (tile_slots / stagger_threads);
-    stagger_lists<<<blocks, stagger_threads, 0, cudaStream_t(stream)>>>(*tiles);
-    return cudaGetLastError();
+    return tiles->fp64 ? enqueue_in<double>(tiles, stream) : enqueue_in<float>(tiles, stream);
 }

@@ -1,9 +1,11 @@
 /*
- * The CUDA backend: one launch a step, and four more at each rebuild.
+ * The CUDA backend: one launch a step, and five more at each rebuild.
  *
  * A part takes a step in two launches: its inner layers while its ghosts are on their way, and then its two
  * edges. Its tiles hold the same atoms in the same order as those of the whole box, so it gives the same
  * bits.
+ *
+ * Read tiles.h first, then forces.cu for a step, and sort.cu, halos.cu and lists.cu for a rebuild.
  */
 #include <cuda_runtime_api.h>
 
@@ -20,6 +22,9 @@ static int setup(struct gb_job *job, struct gb_error *err)
     if (!memory || gb_md_prepare(job, err) < 0)
         return -1;
     gb_md_tiles_lay_out(tiles, job->shared, grid, memory);
+    tiles->sms = job->traits.sms;
+    if (gb_cuda_check(gb_md_choose_features(tiles), "loading md", err) < 0)
+        return -1;
     /* Layers are copied with their empty slots. */
     return gb_cuda_check(cudaMemsetAsync(memory, 0, bytes, job->stream), "setting up md", err);
 }
@@ -64,7 +69,8 @@ static int rebuild(struct gb_job *job, const struct gb_md_tiles *tiles, int step
         return -1;
     int status = step == 0 ? gb_md_enqueue_start(tiles, md->atoms, job->stream)
                            : gb_md_enqueue_migrate(tiles, job->stream);
-    if (launched(status, err) < 0 || renew_ghosts(job, tiles, GB_MD_ATOM_COUNTS, err) < 0)
+    if (launched(status, err) < 0 || renew_ghosts(job, tiles, GB_MD_ATOM_COUNTS, err) < 0 ||
+        launched(gb_md_enqueue_halos(tiles, job->stream), err) < 0)
         return -1;
     return launched(gb_md_enqueue_lists(tiles, job->stream), err);
 }
@@ -75,11 +81,11 @@ static int step_while_exchanging(struct gb_job *job, const struct gb_md_tiles *t
     int layer = gb_md_cubes_in(tiles->grid, 1);
     int inner = tiles->count > 2 * layer ? tiles->count - 2 * layer : 0;
     if (offer_edges(job, tiles, GB_MD_NOTHING, err) < 0 ||
-        (inner > 0 && launched(gb_md_enqueue_step(tiles, layer, inner, kick, job->stream), err) < 0) ||
+        (inner > 0 && launched(gb_md_enqueue_step(tiles, layer, inner, kick, false, job->stream), err) < 0) ||
         collect_ghosts(job, tiles, GB_MD_NOTHING, err) < 0)
         return -1;
-    return launched(gb_md_enqueue_step(tiles, tiles->count - layer, tiles->count - inner, kick, job->stream),
-                    err);
+    return launched(
+        gb_md_enqueue_step(tiles, tiles->count - layer, tiles->count - inner, kick, false, job->stream), err);
 }
 
 static int enqueue_step(struct gb_job *job, struct gb_md_tiles *tiles, int step, struct gb_error *err)
@@ -94,7 +100,7 @@ static int enqueue_step(struct gb_job *job, struct gb_md_tiles *tiles, int step,
 
     int status = gb_md_is_part(tiles->grid) && !rebuilds
                      ? step_while_exchanging(job, tiles, kick, err)
-                     : launched(gb_md_enqueue_step(tiles, 0, tiles->count, kick, job->stream), err);
+                     : launched(gb_md_enqueue_step(tiles, 0, tiles->count, kick, rebuilds, job->stream), err);
     void *moved = tiles->spare.points;
     tiles->spare.points = tiles->atoms.points;
     tiles->atoms.points = moved;

@@ -2,6 +2,7 @@
  * Puts atoms into tiles. They arrive in the spare arrays in whatever order the atomics give, and are then
  * sorted by place and number, which makes the order the same every time and the atoms of a warp close.
  */
+#include "kernels/md/launch.cuh"
 #include "kernels/md/tiles.cuh"
 
 using namespace gb_md_device;
@@ -54,6 +55,7 @@ __global__ void bin_moved(gb_md_tiles tiles)
         target[slot] = gb_md_cube_beside(tiles.grid, tile, slot);
     }
     __syncthreads();
+    take_turn();
 
     const bool occupied = slot < tiles.atom_counts[tile];
     const Real side = Real(tiles.grid.side);
@@ -99,6 +101,7 @@ __global__ void sort_tile(gb_md_tiles tiles)
 {
     __shared__ uint4 keys[tile_slots / 4];
     const unsigned tile = blockIdx.x, slot = threadIdx.x;
+    take_turn();
     const unsigned count = min(tiles.arrivals[tile], unsigned(tile_slots));
     Point<Real> point = {};
     Real velocity[3] = {};
@@ -128,6 +131,13 @@ __global__ void sort_tile(gb_md_tiles tiles)
         velocity_in<Real>(tiles.atoms, tile, rank, axis) = velocity[axis];
 }
 
+cudaError_t enqueue_sort(const gb_md_tiles *tiles, void *stream)
+{
+    launch(of_type(tiles, sort_tile<float>, sort_tile<double>),
+           {unsigned(tiles->count), tile_slots, tiles->overlaps}, stream, *tiles);
+    return cudaGetLastError();
+}
+
 } // namespace
 
 int gb_md_enqueue_start(const gb_md_tiles *tiles, unsigned atoms, void *stream)
@@ -135,16 +145,15 @@ int gb_md_enqueue_start(const gb_md_tiles *tiles, unsigned atoms, void *stream)
     cudaMemsetAsync(tiles->arrays.overflow, 0, sizeof *tiles->arrays.overflow, cudaStream_t(stream));
     cudaMemsetAsync(tiles->arrays.steps_taken, 0, sizeof *tiles->arrays.steps_taken, cudaStream_t(stream));
     cudaMemsetAsync(tiles->arrivals, 0, tiles->count * sizeof *tiles->arrivals, cudaStream_t(stream));
-    launch_on_tiles(bin_start<float>, bin_start<double>, tiles, (atoms + tile_slots - 1) / tile_slots, stream,
-                    atoms);
-    launch_on_tiles(sort_tile<float>, sort_tile<double>, tiles, tiles->count, stream);
-    return cudaGetLastError();
+    const unsigned blocks = (atoms + tile_slots - 1) / tile_slots;
+    launch(of_type(tiles, bin_start<float>, bin_start<double>), {blocks, tile_slots}, stream, *tiles, atoms);
+    return enqueue_sort(tiles, stream);
 }
 
 int gb_md_enqueue_migrate(const gb_md_tiles *tiles, void *stream)
 {
-    const int held = gb_md_cubes_in(tiles->grid, tiles->grid.held_layers);
-    launch_on_tiles(bin_moved<float>, bin_moved<double>, tiles, held, stream);
-    launch_on_tiles(sort_tile<float>, sort_tile<double>, tiles, tiles->count, stream);
-    return cudaGetLastError();
+    const unsigned held = gb_md_cubes_in(tiles->grid, tiles->grid.held_layers);
+    launch(of_type(tiles, bin_moved<float>, bin_moved<double>), {held, tile_slots, tiles->overlaps}, stream,
+           *tiles);
+    return enqueue_sort(tiles, stream);
 }

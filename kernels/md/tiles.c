@@ -38,9 +38,10 @@ size_t gb_md_tiles_lay_out(struct gb_md_tiles *tiles, const struct gb_md *md, st
     tiles->atoms = take_atoms(&arena, real_bytes);
     tiles->spare = take_atoms(&arena, real_bytes);
     tiles->atom_counts = take(&arena, sizeof *tiles->atom_counts);
+    tiles->marks = take(&arena, sizeof *tiles->marks * GB_MD_STENCIL * GB_MD_TILE_WORDS);
     arena.tiles = tiles->count;
     tiles->arrivals = take(&arena, sizeof *tiles->arrivals);
-    tiles->halo_counts = take(&arena, sizeof *tiles->halo_counts);
+    tiles->stencils = take(&arena, sizeof *tiles->stencils * GB_MD_STENCIL_ROOM);
     tiles->halos = take(&arena, sizeof *tiles->halos * GB_MD_HALO_SLOTS);
     tiles->lists =
         take(&arena, sizeof *tiles->lists * GB_MD_LIST_ROUNDS * GB_MD_TILE_SLOTS * GB_MD_ROUND_ENTRIES);

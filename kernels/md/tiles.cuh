@@ -14,11 +14,16 @@ constexpr int tile_slots = GB_MD_TILE_SLOTS;
 constexpr int halo_slots = GB_MD_HALO_SLOTS;
 constexpr int round_entries = GB_MD_ROUND_ENTRIES;
 
-/* Blocks on an SM, so that some compute while others wait for their halos. Turing has threads for three. */
+/*
+ * Blocks on an SM, so that some compute while others wait for their halos. Turing has threads for three, and
+ * in fp64 a fourth would cost spilled registers.
+ */
+constexpr int fewest_resident_blocks = 3;
+template <typename Real>
 #if __CUDA_ARCH__ == 750
-constexpr int resident_blocks = 3;
+constexpr int resident_blocks = fewest_resident_blocks;
 #else
-constexpr int resident_blocks = 4;
+constexpr int resident_blocks = sizeof(Real) == sizeof(float) ? 4 : fewest_resident_blocks;
 #endif
 
 /* A list entry is a halo slot times this: its byte offset in shared memory. */
@@ -27,17 +32,15 @@ constexpr unsigned entry_scale = 16;
 /* The first halo slots hold points beyond every cutoff, which pad the lists: one in each group of banks. */
 constexpr int padding_slots = round_entries;
 
+/* The reference in a halo slot without an atom: to a position past the stencil, so many tiles away. */
+constexpr unsigned no_atom = GB_MD_STENCIL;
+constexpr int far_away = 100;
+
 template <typename Real>
 struct alignas(16) Point {
     Real at[3];
     std::conditional_t<sizeof(Real) == 4, uint32_t, uint64_t> atom;
 };
-
-template <typename Real>
-__device__ Point<Real> far_away()
-{
-    return {{1000, 1000, 1000}, 0};
-}
 
 template <typename Real>
 __device__ Point<Real> &point_in(const gb_md_atoms &atoms, unsigned tile, unsigned slot)
@@ -51,7 +54,7 @@ __device__ Real &velocity_in(const gb_md_atoms &atoms, unsigned tile, unsigned s
     return static_cast<Real *>(atoms.velocities)[(tile * 3 + axis) * tile_slots + slot];
 }
 
-__device__ inline uint32_t *halo_of(const gb_md_tiles &tiles, unsigned tile)
+__device__ inline uint16_t *halo_of(const gb_md_tiles &tiles, unsigned tile)
 {
     return tiles.halos + size_t(tile) * halo_slots;
 }
@@ -62,23 +65,6 @@ __device__ inline uint4 *list_of(const gb_md_tiles &tiles, unsigned tile, unsign
     return reinterpret_cast<uint4 *>(tiles.lists) + size_t(tile) * GB_MD_LIST_ROUNDS * tile_slots + slot;
 }
 
-__device__ inline unsigned entry_in(const uint4 &round, int index)
-{
-    const unsigned words[] = {round.x, round.y, round.z, round.w};
-    return index % 2 ? words[index / 2] >> 16 : words[index / 2] & 0xffff;
-}
-
-/* The point that a reference names, as an offset from the centre of the stencil's middle tile. */
-template <typename Real>
-__device__ Point<Real> follow(const gb_md_tiles &tiles, uint32_t reference)
-{
-    Point<Real> point = point_in<Real>(tiles.atoms, 0, reference >> GB_MD_STENCIL_BITS);
-    for (int axis = 0; axis < 3; axis++)
-        point.at[axis] +=
-            gb_md_stencil_step(reference % (1U << GB_MD_STENCIL_BITS), axis) * Real(tiles.grid.side);
-    return point;
-}
-
 /* A tile's halo in shared memory. */
 template <typename Real>
 struct Halo;
@@ -87,9 +73,10 @@ template <>
 struct Halo<float> {
     float4 xyz[halo_slots];
 
+    /* Nothing reads the fourth word. Storing it as it was loaded saves clearing a register. */
     __device__ void put(unsigned slot, const Point<float> &point)
     {
-        xyz[slot] = make_float4(point.at[0], point.at[1], point.at[2], 0);
+        xyz[slot] = make_float4(point.at[0], point.at[1], point.at[2], __uint_as_float(point.atom));
     }
 
     __device__ Point<float> get(unsigned entry) const
@@ -120,35 +107,57 @@ struct Halo<double> {
     }
 };
 
-/* By a whole block, for its tile. All the loads of a thread are in flight together. */
-template <typename Real>
-__device__ void load_halo(const gb_md_tiles &tiles, unsigned tile, Halo<Real> &halo, unsigned count)
-{
-    constexpr int passes = (halo_slots + tile_slots - 1) / tile_slots;
-    const auto holds_atom = [&](unsigned slot) { return slot >= padding_slots && slot < count; };
-    uint32_t references[passes];
-#pragma unroll
-    for (int pass = 0; pass < passes; pass++) {
-        const unsigned slot = pass * tile_slots + threadIdx.x;
-        references[pass] = holds_atom(slot) ? __ldcs(halo_of(tiles, tile) + slot) : 0;
-    }
-#pragma unroll
-    for (int pass = 0; pass < passes; pass++) {
-        const unsigned slot = pass * tile_slots + threadIdx.x;
-        const Point<Real> point = holds_atom(slot) ? follow<Real>(tiles, references[pass]) : far_away<Real>();
-        if (slot < halo_slots)
-            halo.put(slot, point);
-    }
-}
+/*
+ * A thread's share of copying a tile's halo, in a block of so many threads. All its loads are in flight
+ * together. The constructor reads only what a rebuild writes, so it may run before the points are ready.
+ */
+template <typename Real, int threads>
+struct HaloReader {
+    static constexpr int passes = (halo_slots + threads - 1) / threads;
+    gb_md_beside sources[passes]; /* each atom's tile, with first_slot moved on to the atom */
 
-/* Launches the kernel of the case's type, in blocks with a thread for each slot of a tile. */
-template <typename... Arguments>
-void launch_on_tiles(void (*fp32)(gb_md_tiles, Arguments...), void (*fp64)(gb_md_tiles, Arguments...),
-                     const gb_md_tiles *tiles, int blocks, void *stream, Arguments... arguments)
-{
-    const auto kernel = tiles->fp64 ? fp64 : fp32;
-    kernel<<<blocks, tile_slots, 0, cudaStream_t(stream)>>>(*tiles, arguments...);
-}
+    __device__ static bool in_halo(int pass)
+    {
+        return (pass + 1) * threads <= halo_slots || pass * threads + threadIdx.x < halo_slots;
+    }
+
+    __device__ HaloReader(const gb_md_tiles &tiles, unsigned tile)
+    {
+        /* Lane s holds stencil position s, and a shuffle ignores the rest of a reference. */
+        const gb_md_beside beside = tiles.stencils[tile * GB_MD_STENCIL_ROOM + own_lane()];
+        const uint16_t *halo = halo_of(tiles, tile) + threadIdx.x;
+        unsigned references[passes];
+#pragma unroll
+        for (int pass = 0; pass < passes; pass++)
+            references[pass] = in_halo(pass) ? __ldcs(halo + pass * threads) : no_atom;
+#pragma unroll
+        for (int pass = 0; pass < passes; pass++) {
+            const unsigned reference = references[pass], slot = reference >> GB_MD_STENCIL_BITS;
+            sources[pass] = {__shfl_sync(all_lanes, beside.first_slot, reference) + slot,
+                             __shfl_sync(all_lanes, beside.steps, reference)};
+        }
+    }
+
+    /* By a whole block. Calls take(halo slot, point), with the point as an offset from the tile's centre. */
+    template <typename Take>
+    __device__ void read(const gb_md_tiles &tiles, Take take) const
+    {
+        Point<Real> points[passes];
+#pragma unroll
+        for (int pass = 0; pass < passes; pass++)
+            points[pass] = point_in<Real>(tiles.atoms, 0, sources[pass].first_slot);
+        /* This and the order below keep the compiler from waiting for one load before it starts another. */
+        __syncwarp();
+#pragma unroll
+        for (int pass = passes - 1; pass >= 0; pass--) {
+            for (int axis = 0; axis < 3; axis++)
+                points[pass].at[axis] = fma(Real(int8_t(sources[pass].steps >> 8 * axis)),
+                                            Real(tiles.grid.side), points[pass].at[axis]);
+            if (in_halo(pass))
+                take(pass * threads + threadIdx.x, points[pass]);
+        }
+    }
+};
 
 } // namespace gb_md_device
 

@@ -110,21 +110,25 @@ static void a_long_run_passes(void **state)
         run_and_close(256, "fp32", rig_on_gpu ? 150 : 2000, 1);
 }
 
-static uint64_t digest_of(struct rig_options options)
+static uint64_t digest_of(const char *type, struct rig_options options)
 {
     struct gb_instance instance;
-    run(&instance, 2048, "fp32", 25, options);
+    run(&instance, 2048, type, 25, options);
     uint64_t digest = instance.digest;
     gb_instance_close(&instance);
     return digest;
 }
 
+/* On one SM a GPU gives an atom of this box one thread, and a tile's lists one block. On many it gives more.
+ */
 static void the_answer_depends_on_the_seed_and_not_on_the_sms(void **state)
 {
     (void)state;
-    uint64_t digest = digest_of((struct rig_options){.seed = 5});
-    assert_true(digest_of((struct rig_options){.seed = 5, .sms = 1}) == digest);
-    assert_true(digest_of((struct rig_options){.seed = 6}) != digest);
+    for (size_t i = 0; i < GB_COUNT_OF(types); i++) {
+        uint64_t digest = digest_of(types[i], (struct rig_options){.seed = 5});
+        assert_true(digest_of(types[i], (struct rig_options){.seed = 5, .sms = 1}) == digest);
+        assert_true(digest_of(types[i], (struct rig_options){.seed = 6}) != digest);
+    }
 }
 
 static void read_motion(bool on_gpu, int atoms, struct gb_md_motion *motion)

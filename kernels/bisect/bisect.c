@@ -1,9 +1,10 @@
 /*
  * All eigenvalues of a symmetric tridiagonal matrix, by Sturm counts.
  *
- * Cost:     n rows for each count, and a count for each bit of each eigenvalue; bound by arithmetic.
+ * Cost:     n rows for each count, and up to a count for each bit of each eigenvalue; bound by arithmetic.
  * Sizing:   the matrix stays in cache, so this says nothing about memory.
  * Method:   bounds, scaling, one grid of counts for all eigenvalues, then bisection or multisection of each.
+ *           Where many bits remain, a GPU interpolates the determinant to choose where it counts.
  * Check:    a plain fp64 count brackets every value within tol + 8 eps x the norm; the host rechecks a
  * sample.
  */
@@ -80,6 +81,11 @@ static int resolve(struct gb_case *spec, struct gb_error *err)
     return gb_case_put(spec, PARAM_N, err, "%d", matrix.n);
 }
 
+static bool is_fp64(const struct gb_case *spec)
+{
+    return spec->values[PARAM_TYPE].number == 1;
+}
+
 static struct gb_footprint footprint(const struct gb_case *spec)
 {
     const double fixed_bytes = 32 << 10;
@@ -87,6 +93,9 @@ static struct gb_footprint footprint(const struct gb_case *spec)
     double matrix_bytes = (double)n * sizeof(struct gb_matrix_row);
     double answer_bytes = (double)n * (sizeof(double) + sizeof(bool));
     double search_bytes = 2.0 * n * sizeof(uint64_t) + 2.0 * gb_bisect_max_points(n) * sizeof(int);
+    if (is_fp64(spec))
+        search_bytes += (double)n * sizeof(struct gb_bracket) +
+                        (double)gb_bisect_max_samples(n) * sizeof(struct gb_sample);
     /*
      * The matrix is held as given and as the check scales it, and a third time for the counts or the reader.
      */
@@ -124,14 +133,16 @@ double gb_bisect_eps(const struct gb_bisect *problem)
 }
 
 /* Fixes the number of passes, and so of launches. Every iteration finds the bounds again for itself. */
-static uint64_t count_cells(const struct gb_bisect *problem)
+static void choose_cells(struct gb_bisect *problem)
 {
     struct gb_interval bounds = gb_gerschgorin(problem->matrix);
     double norm = gb_gerschgorin_norm(bounds);
+    problem->cells = 2;
     if (norm == 0)
-        return 2;
+        return;
     double relative_tol = fmax(problem->tol / norm, gb_bisect_eps(problem));
-    return (uint64_t)fmax(2, ceil((bounds.high - bounds.low) / norm / relative_tol));
+    problem->cells = (uint64_t)fmax(2, ceil((bounds.high - bounds.low) / norm / relative_tol));
+    problem->noisy_bits = gb_noisy_bits(relative_tol / gb_bisect_eps(problem));
 }
 
 static int load(struct gb_job *job, struct gb_error *err)
@@ -140,9 +151,9 @@ static int load(struct gb_job *job, struct gb_error *err)
     job->shared = problem;
     if (!problem || load_matrix(job, &problem->matrix, err) < 0)
         return -1;
-    problem->fp64 = job->spec->values[PARAM_TYPE].number == 1;
+    problem->fp64 = is_fp64(job->spec);
     problem->tol = job->spec->values[PARAM_TOL].number;
-    problem->cells = count_cells(problem);
+    choose_cells(problem);
 
     size_t begin;
     size_t end;
@@ -175,7 +186,7 @@ const struct gb_kernel gb_bisect_kernel = {
     .name = "bisect",
     .summary = "all eigenvalues of a symmetric tridiagonal matrix, by Sturm counts",
     .unit = "eigenvalues/s",
-    .revision = 1,
+    .revision = 2,
     .params = params,
     .param_count = GB_COUNT_OF(params),
     .size_param = PARAM_N,

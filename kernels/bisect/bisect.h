@@ -18,6 +18,7 @@ struct gb_bisect {
     bool fp64;
     double tol;
     uint64_t cells;   /* of the lattice: at least 2 */
+    int noisy_bits;   /* gb_noisy_bits of those cells */
     int first, count; /* this job's eigenvalues */
     struct gb_reference reference;
 

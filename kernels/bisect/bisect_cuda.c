@@ -41,6 +41,16 @@ static int allocate(struct gb_job *job, struct gb_bisect_device *device, struct 
     return 0;
 }
 
+static int allocate_batches(struct gb_job *job, struct gb_bisect_batches batches,
+                            struct gb_bisect_device *device, struct gb_error *err)
+{
+    if (batches.count == 0)
+        return 0;
+    device->grid = gb_job_alloc(job, GB_MEMORY_DEVICE, batches.grid_points * sizeof *device->grid, err);
+    device->brackets = gb_job_alloc(job, GB_MEMORY_DEVICE, device->count * sizeof *device->brackets, err);
+    return device->grid && device->brackets ? 0 : -1;
+}
+
 static int setup(struct gb_job *job, struct gb_error *err)
 {
     const struct gb_bisect *problem = job->shared;
@@ -58,7 +68,8 @@ static int setup(struct gb_job *job, struct gb_error *err)
     solver->reference = problem->reference;
     solver->bracketed = gb_job_alloc(job, GB_MEMORY_DEVICE, problem->count * sizeof(bool), err);
     if (!solver->bracketed || upload(job, &solver->device.matrix, err) < 0 ||
-        upload(job, &solver->reference.matrix, err) < 0)
+        upload(job, &solver->reference.matrix, err) < 0 ||
+        allocate_batches(job, solver->plan.batches, &solver->device, err) < 0)
         return -1;
     return allocate(job, &solver->device, err);
 }

@@ -33,13 +33,20 @@ struct gb_bisect_device {
     /* Passes alternate between two of each, reading what the one before wrote. */
     int *counts[2];
     uint64_t *start_cells[2];
+    /* Only for a plan with batches. */
+    struct gb_sample *grid;
+    struct gb_bracket *brackets; /* as one launch leaves them for the next */
     double *values;
 };
 
 /* Finds the bounds and writes the scaled rows. */
 int gb_bisect_enqueue_prepare(const struct gb_bisect_device *device, void *stream);
 
-/* Runs the passes and writes the values. */
+/* Runs the plan's batches, and writes the cell from which each eigenvalue starts the passes. */
+int gb_bisect_enqueue_batches(const struct gb_bisect_device *device, const struct gb_bisect_plan *plan,
+                              uint64_t *start_cells, void *stream);
+
+/* Runs the batches, if there are any, and the passes, and writes the values. */
 int gb_bisect_enqueue_search(const struct gb_bisect_device *device, const struct gb_bisect_plan *plan,
                              void *stream);
 

@@ -117,6 +117,17 @@ GB_ANYWHERE int gb_lattice_bits(uint64_t cells)
 }
 
 /*
+ * The low bits of a cell number within which rounding may leave counts out of order, where a cell is
+ * `cell_eps` x eps x the norm wide. A count is exact for a nearby matrix and point: d - x and x have been
+ * rounded once, and e^2 twice, or four times where the halves join. That moves no eigenvalue by more than
+ * 2 eps x the norm, so counts that are twice as far apart are in order.
+ */
+GB_ANYWHERE int gb_noisy_bits(double cell_eps)
+{
+    return cell_eps >= 4 ? 0 : cell_eps >= 2 ? 1 : 2;
+}
+
+/*
  * Bisects for eigenvalue number `index` through the counts of a pass. The result rises with the index even
  * where rounding has left the counts out of order.
  */
@@ -124,7 +135,7 @@ GB_ANYWHERE uint64_t gb_pass_narrow(struct gb_pass pass, const int *counts, uint
                                     int index)
 {
     int below = 0;
-    for (int stride = 1 << (pass.bits - 1); stride > 0; stride /= 2) {
+    for (int stride = (1 << pass.bits) / 2; stride > 0; stride /= 2) {
         int point = below + stride - 1;
         if (gb_pass_cell(pass, cell, point) < cells && counts[point] <= index)
             below += stride;

@@ -1,25 +1,11 @@
-/*
- * The passes of the search, a launch each. Two warps of a block run down the top half of the matrix while two
- * run up the bottom half at the same points, which halves the serial chain of a count at no cost in work.
- */
-#include "kernels/bisect/device.h"
-#include "kernels/bisect/sturm.cuh"
+/* The passes of the search that settle a fixed number of bits, a launch each. */
+#include "kernels/bisect/count.cuh"
 
 namespace
 {
 
-constexpr int half_threads = GB_BISECT_BLOCK_POINTS;
-constexpr int block_threads = 2 * half_threads;
-constexpr int tile_rows = GB_BISECT_TILE_ROWS;
-
-/* The rows that one 16-byte load brings. */
-template <typename Real>
-struct alignas(16) Packet {
-    static constexpr int rows = 8 / sizeof(Real);
-    struct {
-        Real diagonal, coupling;
-    } row[rows];
-};
+using sturm::block_threads;
+using sturm::half_threads;
 
 /* What a finished pass left. After the grid, all eigenvalues share the counts and start from cell 0. */
 struct Finished {
@@ -64,52 +50,7 @@ __device__ uint64_t locate(const gb_bisect_device &device, const Finished &done,
 }
 
 template <typename Real>
-__device__ void run_tile(const Packet<Real> *tile, Real x, sturm::Minors<Real> &minors)
-{
-    constexpr int packet_rows = Packet<Real>::rows;
-#pragma unroll 2 /* more, and the fp64 loop slows by half */
-    for (int start = 0; start < tile_rows / packet_rows; start += sturm::tally_rows / packet_rows) {
-#pragma unroll
-        for (int i = 0; i < sturm::tally_rows; i += packet_rows) {
-            const Packet<Real> packet = tile[start + i / packet_rows];
-            for (const auto &row : packet.row)
-                minors.advance(row.diagonal, row.coupling, x);
-            if ((i + packet_rows) % sturm::rescale_rows<Real> == 0)
-                minors.rescale();
-        }
-        minors.tally();
-    }
-}
-
-/* Streams one half through shared memory, fetching each tile while the one before it is in use. */
-template <typename Real>
-__device__ void run_half(const gb_bisect_device &device, int half, Real x, sturm::Minors<Real> &minors)
-{
-    constexpr int tile_packets = tile_rows / Packet<Real>::rows;
-    constexpr int thread_packets = tile_packets / half_threads;
-    __shared__ uint4 tiles[2][2][tile_packets];
-    const int thread = threadIdx.x % half_threads;
-    const int tile_count = device.half_rows / tile_rows;
-    const uint4 *source = static_cast<const uint4 *>(device.rows) + half * tile_count * tile_packets + thread;
-
-    uint4 ahead[thread_packets];
-    for (int i = 0; i < thread_packets; i++)
-        ahead[i] = source[i * half_threads];
-    for (int tile = 0; tile < tile_count; tile++) {
-        uint4 *staged = tiles[tile % 2][half];
-        for (int i = 0; i < thread_packets; i++)
-            staged[i * half_threads + thread] = ahead[i];
-        __syncthreads();
-        if (tile + 1 < tile_count)
-            source += tile_packets;
-        for (int i = 0; i < thread_packets; i++)
-            ahead[i] = source[i * half_threads];
-        run_tile(reinterpret_cast<const Packet<Real> *>(staged), x, minors);
-    }
-}
-
-template <typename Real>
-__global__ void __launch_bounds__(block_threads, 4)
+__global__ void __launch_bounds__(block_threads, sturm::resident_blocks)
     count_points(gb_bisect_device device, Finished done, Running now, int first_point)
 {
     __shared__ sturm::Half<Real> bottoms[half_threads];
@@ -123,7 +64,7 @@ __global__ void __launch_bounds__(block_threads, 4)
 
     const Real x = Real(gb_lattice_edge(lattice, locate(device, done, now, point, half == 0)));
     sturm::Minors<Real> minors;
-    run_half(device, half, x, minors);
+    sturm::run_half(device, half, x, minors);
 
     if (half == 1)
         bottoms[thread] = {minors.last, minors.before, minors.changes};
@@ -148,11 +89,18 @@ int gb_bisect_enqueue_search(const gb_bisect_device *device, const gb_bisect_pla
 {
     const auto count = device->fp64 ? count_points<double> : count_points<float>;
     Finished done = {};
+    if (plan->batches.count > 0) {
+        if (const int status = gb_bisect_enqueue_batches(device, plan, device->start_cells[1], stream))
+            return status;
+        done = {{0, plan->batches.shift}, device->counts[1], device->start_cells[1]};
+    }
     for (int i = 0; i < plan->pass_count; i++) {
         const gb_pass pass = plan->passes[i];
+        const bool grid = !done.counts;
         const int points =
-            i ? device->count * points_each(pass) : int(gb_grid_points(device->cells, pass.shift));
-        const Running now = {pass, points, device->counts[i % 2], i ? device->start_cells[i % 2] : nullptr};
+            grid ? int(gb_grid_points(device->cells, pass.shift)) : device->count * points_each(pass);
+        const Running now = {pass, points, device->counts[i % 2],
+                             grid ? nullptr : device->start_cells[i % 2]};
         for (int first = 0; first < points; first += plan->launch_points) {
             const int blocks = (min(points - first, plan->launch_points) - 1) / GB_BISECT_BLOCK_POINTS + 1;
             count<<<blocks, block_threads, 0, cudaStream_t(stream)>>>(*device, done, now, first);

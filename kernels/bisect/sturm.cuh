@@ -36,12 +36,24 @@ inline __device__ double inverse_scale(double size)
     return __hiloint2double(~high_word(size) & 0x7ff00000, 0);
 }
 
+/* The exponent of a power of two. */
+inline __device__ int power_log2(float power)
+{
+    return int(high_word(power) >> 23) - 127;
+}
+
+inline __device__ int power_log2(double power)
+{
+    return int(high_word(power) >> 20) - 1023;
+}
+
 /* The recurrence over one half of the matrix, at one x. */
 template <typename Real>
 struct Minors {
     Real last = 1, before = 0;
     unsigned signs = 0, tallied_signs = 0;
     int changes = 0;
+    int scale_log2 = 0; /* the true minors are these times 2^scale_log2 */
 
     __device__ void advance(Real diagonal, Real coupling, Real x)
     {
@@ -57,6 +69,7 @@ struct Minors {
         const Real factor = inverse_scale(fma(unit, fabs(before), fabs(last)));
         last *= factor;
         before *= factor;
+        scale_log2 -= power_log2(factor);
     }
 
     __device__ void tally()
@@ -73,6 +86,13 @@ struct Half {
     int changes;
 };
 
+/* The determinant of the whole matrix, scaled as both halves are. */
+template <typename Real>
+__device__ Real determinant(Half<Real> top, Half<Real> bottom, Real coupling)
+{
+    return fma(top.last, bottom.last, -(coupling * top.before * bottom.before));
+}
+
 /*
  * The count of the whole matrix. The last pivot of the bottom half gives way to the pivot that remains once
  * both sides are eliminated, which is the determinant over top.last x bottom.before.
@@ -80,9 +100,9 @@ struct Half {
 template <typename Real>
 __device__ int join(Half<Real> top, Half<Real> bottom, Real coupling)
 {
-    const Real determinant = fma(top.last, bottom.last, -(coupling * top.before * bottom.before));
+    const Real whole = determinant(top, bottom, coupling);
     const unsigned replaced = high_word(bottom.last) ^ high_word(bottom.before);
-    const unsigned middle = high_word(determinant) ^ high_word(top.last) ^ high_word(bottom.before);
+    const unsigned middle = high_word(whole) ^ high_word(top.last) ^ high_word(bottom.before);
     return top.changes + bottom.changes - int(replaced >> 31) + int(middle >> 31);
 }
 

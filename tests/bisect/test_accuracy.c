@@ -77,6 +77,9 @@ static void hold_rows_against_lapack(const struct gb_matrix_row *rows, int n)
     assert_int_equal(fclose(stream), 0);
     hold_against_lapack("type=fp32 tol=0", (struct rig_options){.input = path});
     hold_against_lapack("type=fp64 tol=0", (struct rig_options){.input = path});
+    /* A whole card never interpolates so small a matrix, but one SM does if there are over 64 rows. */
+    if (rig_on_gpu)
+        hold_against_lapack("type=fp64 tol=0", (struct rig_options){.input = path, .sms = 1});
     unlink(path);
 }
 
@@ -104,7 +107,7 @@ static void extreme_magnitudes(void **state)
     (void)state;
     static const double scales[] = {0, 1e-320, 1e307, 1e-300, 1e-40, 1e40, 1e160};
     for (size_t scale = 0; scale < (rig_small_only() ? 3 : GB_COUNT_OF(scales)); scale++) {
-        struct gb_matrix_row rows[40];
+        struct gb_matrix_row rows[70];
         gb_matrix_generate(&(struct gb_matrix){rows, GB_COUNT_OF(rows)}, GB_MATRIX_RANDOM, scale);
         for (size_t i = 0; i < GB_COUNT_OF(rows); i++)
             rows[i] = (struct gb_matrix_row){scales[scale] * rows[i].diagonal, scales[scale] * rows[i].off};

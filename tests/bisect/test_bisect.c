@@ -100,6 +100,46 @@ static void joined_parts_and_fewer_sms_equal_the_whole(void **state)
     }
 }
 
+static void assert_batches_fit(const struct gb_bisect *problem, const struct gb_traits *traits)
+{
+    struct gb_bisect_plan plan = gb_bisect_make_plan(problem, traits);
+    struct gb_bisect_batches batches = plan.batches;
+    assert_in_range(batches.members, 1, GB_BATCH_POINTS);
+    assert_in_range(problem->count, (batches.count - 1) * batches.members + 1,
+                    batches.count * batches.members);
+    assert_in_range(batches.grid_points, 1, gb_bisect_max_samples(problem->matrix.n));
+    assert_true(batches.launch_rounds > 0);
+    /* Under a watchdog, several rounds share a launch only while it stays near a million rows on an SM. */
+    double round_rows = plan.half_rows * ceil((double)batches.count / traits->sms);
+    assert_true(!traits->watchdog || (batches.launch_rounds - 1) * round_rows <= 1 << 20);
+
+    int left = problem->noisy_bits;
+    assert_int_equal(batches.shift, left);
+    for (int i = 0; i < plan.pass_count; i++) {
+        left -= plan.passes[i].bits;
+        assert_int_equal(plan.passes[i].shift, left);
+        assert_in_range(problem->count * ((1 << plan.passes[i].bits) - 1), 1,
+                        gb_bisect_max_points(problem->matrix.n));
+    }
+    assert_int_equal(left, 0);
+}
+
+static void batches_hold_every_eigenvalue_and_leave_the_noisy_bits(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 2000; seed++) {
+        int n = (int)exp2(22 * gb_random_unit(seed, 0));
+        struct gb_bisect problem = {.matrix.n = n,
+                                    .fp64 = true,
+                                    .cells = 1ULL << 53,
+                                    .noisy_bits = (int)(seed % 3),
+                                    .count = n - (int)(gb_random_bits(seed, 1) % (n / 2 + 1))};
+        struct gb_traits traits = {.sms = 1 + (int)(gb_random_bits(seed, 2) % 200), .watchdog = seed % 2};
+        if (n >= 10000 || gb_bisect_make_plan(&problem, &traits).batches.count > 0)
+            assert_batches_fit(&problem, &traits);
+    }
+}
+
 static void plans_settle_every_bit_within_their_buffers(void **state)
 {
     (void)state;
@@ -127,32 +167,84 @@ static void plans_settle_every_bit_within_their_buffers(void **state)
     }
 }
 
+/* Sets the job up again after a change that alters its plan, and holds that the answer keeps every bit. */
+static void assert_same_after_replanning(struct gb_instance *instance)
+{
+    struct gb_error err;
+    struct gb_job *job = &instance->job;
+    const struct gb_bisect *problem = job->shared;
+    uint64_t digest = gb_digest(problem->values, job->outputs[0].bytes, 0);
+    job->output_count = 0;
+    rig_assert_ok(instance->backend->setup(job, &err), &err);
+    rig_assert_ok(instance->backend->launch(job, &err), &err);
+    rig_assert_ok(gb_instance_check_outputs(instance, &err), &err);
+    assert_int_equal(gb_digest(problem->values, job->outputs[0].bytes, 0), digest);
+}
+
 static void short_launches_under_a_watchdog_give_the_same_answer(void **state)
 {
     (void)state;
     if (!rig_on_gpu || rig_small_only())
         skip();
-    struct gb_instance instance;
-    struct gb_error err;
-    rig_run(&instance, "bisect", "n=20000", (struct rig_options){.sms = 1});
-    struct gb_job *job = &instance.job;
-    struct gb_bisect *problem = job->shared;
-    uint64_t digest = gb_digest(problem->values, job->outputs[0].bytes, 0);
+    static const char *const cases[] = {"n=20000", "n=20000 type=fp64 tol=0",
+                                        "n=20000 type=fp64 tol=0 matrix=wilkinson"};
+    for (size_t i = 0; i < GB_COUNT_OF(cases); i++) {
+        struct gb_instance instance;
+        rig_run(&instance, "bisect", cases[i], (struct rig_options){.sms = 1});
+        const struct gb_bisect *problem = instance.job.shared;
+        instance.job.traits.watchdog = true;
+        struct gb_bisect_plan plan = gb_bisect_make_plan(problem, &instance.job.traits);
+        assert_true(plan.launch_points < problem->count);
+        assert_int_equal(plan.batches.launch_rounds, problem->fp64);
+        assert_same_after_replanning(&instance);
+        gb_instance_close(&instance);
+    }
+}
 
-    job->traits.watchdog = true;
-    job->output_count = 0;
-    assert_true(gb_bisect_make_plan(problem, &job->traits).launch_points < problem->count);
-    rig_assert_ok(instance.backend->setup(job, &err), &err);
-    rig_assert_ok(instance.backend->launch(job, &err), &err);
-    rig_assert_ok(gb_instance_check_outputs(&instance, &err), &err);
-    assert_int_equal(gb_digest(problem->values, job->outputs[0].bytes, 0), digest);
-    gb_instance_close(&instance);
+static void interpolation_ends_in_the_same_cells_as_bisection(void **state)
+{
+    (void)state;
+    if (!rig_on_gpu)
+        skip();
+    static const char *const kinds[] = {"random", "wilkinson", "glued",  "clement",
+                                        "graded", "diagonal",  "laplace"};
+    static const char *const sizes[] = {"n=150 tol=0", "n=3001 tol=2e-15", "n=3001 tol=1e-11",
+                                        "n=25000 tol=0"};
+    static const int sms[] = {1, 20, 50, 0};
+    for (size_t kind = 0; kind < GB_COUNT_OF(kinds); kind++) {
+        for (size_t size = 0; size < (rig_small_only() ? 1 : GB_COUNT_OF(sizes)); size++) {
+            char params[128];
+            snprintf(params, sizeof params, "type=fp64 matrix=%s %s", kinds[kind], sizes[size]);
+            struct gb_instance instance;
+            rig_run(&instance, "bisect", params, (struct rig_options){.sms = sms[size]});
+            struct gb_bisect *problem = instance.job.shared;
+            assert_true(gb_bisect_make_plan(problem, &instance.job.traits).batches.count > 0);
+            problem->noisy_bits = gb_lattice_bits(problem->cells);
+            assert_int_equal(gb_bisect_make_plan(problem, &instance.job.traits).batches.count, 0);
+            assert_same_after_replanning(&instance);
+            gb_instance_close(&instance);
+        }
+    }
+}
+
+/* The norm of this matrix is 4, so 4 eps x the norm is 3.6e-15. */
+static void cells_narrower_than_the_rounding_error_are_noisy(void **state)
+{
+    (void)state;
+    static const char *const cases[] = {"tol=3.6e-15", "tol=3.5e-15", "tol=1.7e-15"};
+    for (size_t i = 0; i < GB_COUNT_OF(cases); i++) {
+        struct gb_instance instance;
+        rig_run(&instance, "bisect", cases[i], (struct rig_options){.input = laplace_file});
+        assert_int_equal(((const struct gb_bisect *)instance.job.shared)->noisy_bits, i);
+        gb_instance_close(&instance);
+    }
 }
 
 static void footprint_covers_what_is_held(void **state)
 {
     (void)state;
-    const char *const cases[] = {"n=1 type=fp64", "n=513 type=fp64", "n=1000000 type=fp64"};
+    const char *const cases[] = {"n=1 type=fp64", "n=513 type=fp64", "n=1000000 type=fp64",
+                                 "n=1000000 type=fp64 tol=0"};
     for (size_t i = 0; i < GB_COUNT_OF(cases); i++) {
         struct gb_instance instance;
         struct gb_error err;
@@ -239,7 +331,10 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_host_does_not_trust_the_brackets),
         cmocka_unit_test(joined_parts_and_fewer_sms_equal_the_whole),
         cmocka_unit_test(plans_settle_every_bit_within_their_buffers),
+        cmocka_unit_test(batches_hold_every_eigenvalue_and_leave_the_noisy_bits),
         cmocka_unit_test(short_launches_under_a_watchdog_give_the_same_answer),
+        cmocka_unit_test(interpolation_ends_in_the_same_cells_as_bisection),
+        cmocka_unit_test(cells_narrower_than_the_rounding_error_are_noisy),
         cmocka_unit_test(footprint_covers_what_is_held),
         cmocka_unit_test(input_sets_the_defaults_and_details),
         cmocka_unit_test(the_saved_answer_keeps_full_precision),

@@ -7,6 +7,7 @@
 
 enum {
     SPARE_POINTS = 1 << 16, /* enough for a small matrix to fill a large card */
+    THREE_BIT_POINTS = 7,
     /* Rough SM clock cycles. Only their ratios matter, and only to speed. */
     LAUNCH_CYCLES = 6000,
     ROUND_CYCLES = 7500, /* for a batch to choose its points and narrow its brackets */
@@ -51,7 +52,10 @@ static struct gb_bisect_batches make_batches(const struct gb_bisect *problem, in
                                              const struct gb_traits *traits)
 {
     /* In fp32 the grid leaves too few bits for interpolation to pay. */
-    if (!problem->fp64 || problem->count == 0)
+    if (!problem->fp64)
+        return (struct gb_bisect_batches){0};
+    /* Passes that settle three bits with a block on each SM are quicker than batches of close pairs. */
+    if (problem->count * THREE_BIT_POINTS <= GB_BISECT_BLOCK_POINTS * traits->sms)
         return (struct gb_bisect_batches){0};
     int blocks_per_sm = divide_up(problem->count, GB_BATCH_POINTS * traits->sms);
     int members = divide_up(problem->count, blocks_per_sm * traits->sms);

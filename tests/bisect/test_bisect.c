@@ -140,6 +140,19 @@ static void batches_hold_every_eigenvalue_and_leave_the_noisy_bits(void **state)
     }
 }
 
+/* 132 blocks of 64 points give seven points each to 1206 eigenvalues. */
+static void few_eigenvalues_are_left_to_multisection(void **state)
+{
+    (void)state;
+    static const int counts[] = {0, 1130, 1206, 1207};
+    for (size_t i = 0; i < GB_COUNT_OF(counts); i++) {
+        struct gb_bisect problem = {
+            .matrix.n = 1207, .fp64 = true, .cells = 1ULL << 52, .noisy_bits = 2, .count = counts[i]};
+        struct gb_bisect_plan plan = gb_bisect_make_plan(&problem, &(struct gb_traits){.sms = 132});
+        assert_int_equal(plan.batches.count > 0, counts[i] > 1206);
+    }
+}
+
 static void plans_settle_every_bit_within_their_buffers(void **state)
 {
     (void)state;
@@ -332,6 +345,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(joined_parts_and_fewer_sms_equal_the_whole),
         cmocka_unit_test(plans_settle_every_bit_within_their_buffers),
         cmocka_unit_test(batches_hold_every_eigenvalue_and_leave_the_noisy_bits),
+        cmocka_unit_test(few_eigenvalues_are_left_to_multisection),
         cmocka_unit_test(short_launches_under_a_watchdog_give_the_same_answer),
         cmocka_unit_test(interpolation_ends_in_the_same_cells_as_bisection),
         cmocka_unit_test(cells_narrower_than_the_rounding_error_are_noisy),

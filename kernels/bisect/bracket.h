@@ -20,7 +20,7 @@ enum {
 struct gb_sample {
     int64_t edge;
     double log_size; /* ln |determinant| plus a constant; NaN where no count was taken */
-    int count;
+    int64_t count;   /* this wide so that a copy reads no padding, which nothing has written */
 };
 
 /* The eigenvalue lies between `low` and `high`. The other two are the nearest samples beyond them. */

@@ -27,6 +27,10 @@ set(CMAKE_CUDA_RUNTIME_LIBRARY None) # Each program names its runtime: the real 
 enable_language(CUDA)
 if(NOT CMAKE_CUDA_ARCHITECTURES)
   add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-arch=all-major;-Wno-deprecated-gpu-targets>")
+  # CUDA 12 would give Turing the code of Volta, which builds md's lists without tensor cores.
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13)
+    add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-gencode=arch=compute_75$<COMMA>code=sm_75>")
+  endif()
 endif()
 find_package(CUDAToolkit 12 REQUIRED)
 add_compile_definitions(GB_HAVE_CUDA)

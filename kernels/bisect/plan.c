@@ -13,7 +13,7 @@ enum {
     ROUND_CYCLES = 7500, /* for a batch to choose its points and narrow its brackets */
     ROW_LATENCY_CYCLES = 10,
     ROW_ISSUE_CYCLES = 6, /* for each block on the SM */
-    /* Rows x blocks on an SM in one launch under a watchdog: about 0.3 s where fp64 is slowest. */
+    /* Rows x blocks on an SM in one launch under a watchdog: at most 0.6 s where fp64 is slowest. */
     WATCHDOG_ROWS = 1 << 20,
 };
 

@@ -57,27 +57,31 @@ static const struct mode {
     [GB_GEMM_INT8] = {CUDA_R_8I, CUDA_R_32I, CUDA_R_32I, CUBLAS_COMPUTE_32I, "math=32I"},
 };
 
-/*
- * A host with CUDA 13 may have no cuBLAS 12, for which the packages are built. The calls above are the same
- * in both, but 13 needs a driver of its own age. After a failure, dlerror speaks of the version of this
- * build.
- */
-static void *open_library(void)
+/* The calls above are the same in cuBLAS 12 and 13, but 13 needs a driver of its own age, and Turing or
+ * later. */
+static bool can_use_13(const struct gb_traits *traits)
+{
+    int driver = 0;
+    return 10 * traits->major + traits->minor >= 75 && cudaDriverGetVersion(&driver) == cudaSuccess &&
+           driver >= 13000;
+}
+
+/* The packages are built for 12, which a host may lack. After a failure, dlerror speaks of this build's. */
+static void *open_library(const struct gb_traits *traits)
 {
     char name[32];
     snprintf(name, sizeof name, "libcublasLt.so.%d", CUBLAS_VER_MAJOR);
     void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
-    int driver = 0;
-    if (library || CUBLAS_VER_MAJOR != 12 || cudaDriverGetVersion(&driver) != cudaSuccess || driver < 13000)
+    if (library || CUBLAS_VER_MAJOR != 12 || !can_use_13(traits))
         return library;
     library = dlopen("libcublasLt.so.13", RTLD_LAZY | RTLD_LOCAL);
     return library ? library : dlopen(name, RTLD_LAZY | RTLD_LOCAL);
 }
 
 /* The library stays loaded for the life of the process: it has registered its kernels with the driver. */
-static int load_functions(struct functions *lt, struct gb_error *err)
+static int load_functions(struct functions *lt, const struct gb_traits *traits, struct gb_error *err)
 {
-    void *library = open_library();
+    void *library = open_library(traits);
     if (!library)
         return gb_fail(err, GB_CAUSE_UNSUPPORTED,
                        "cannot load cuBLAS %d (%s); install it, or add its folder to LD_LIBRARY_PATH",
@@ -161,7 +165,7 @@ int gb_blas_open(struct gb_job *job, size_t slab_columns, struct gb_blas **opene
     if (!blas)
         return gb_fail(err, GB_CAUSE_MEMORY, "out of host memory");
     blas->slab_columns = slab_columns;
-    if (load_functions(&blas->lt, err) < 0 ||
+    if (load_functions(&blas->lt, &job->traits, err) < 0 ||
         check_status(blas, blas->lt.Create(&blas->handle), "starting", err) < 0)
         return -1;
 

@@ -4,8 +4,9 @@
  *
  *     |a - b|^2 - reach^2 = (-2 ax, -2 ay, -2 az, 1) . (bx, by, bz, |b|^2) + (|a|^2 - reach^2)
  *
- * is one element of a matrix product, and only its sign is kept. Tensor cores add the products in at least
- * fp32 and round the sum once, so the sign is that of the exact sum but for an error far below the margin.
+ * is one element of a matrix product, and only its sign is kept. Hopper's tensor cores round the sum only
+ * once, so their error is far below the margin. PTX promises less, but a card that rounded each term would
+ * lose only pairs at the very edge of the reach, well beyond the cutoff.
  *
  * Four lanes, a quad, serve each atom. A halo slot's bank group is its number modulo 8, and lane t of a quad
  * gets the candidates in groups 2 t and 2 t + 1.

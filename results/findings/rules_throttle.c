@@ -42,6 +42,15 @@ static double highest_clock_mhz(const struct gb_exam *exam)
     return fmax(exam->device->nvml.max_sm_clock_mhz, gb_tally(exam->card->rows, GB_COLUMN_sm_clock_mhz).max);
 }
 
+/* A card that is slow throughout never shows its highest clock, but its records state it. */
+static double stated_clock_mhz(const struct gb_exam *exam)
+{
+    double clock_mhz = highest_clock_mhz(exam);
+    for (size_t i = 0; i < exam->card->rows.count; i++)
+        clock_mhz = fmax(clock_mhz, gb_pair_number(exam->card->rows.at[i]->health, "max_sm_clock_mhz"));
+    return clock_mhz;
+}
+
 static void find_throttle(const struct gb_exam *exam, const struct gb_record *row, enum gb_severity severity,
                           const char *what, const char *remedy)
 {
@@ -50,8 +59,8 @@ static void find_throttle(const struct gb_exam *exam, const struct gb_record *ro
     char conditions[128] = "";
     if (!isnan(row->sm_clock_mhz))
         gb_append(conditions, sizeof conditions, "", ", %.0f MHz", row->sm_clock_mhz);
-    if (row->sm_clock_mhz < highest_clock_mhz(exam))
-        gb_append(conditions, sizeof conditions, "", " of %.0f", highest_clock_mhz(exam));
+    if (row->sm_clock_mhz < stated_clock_mhz(exam))
+        gb_append(conditions, sizeof conditions, "", " of %.0f", stated_clock_mhz(exam));
     if (!isnan(row->temperature_c))
         gb_append(conditions, sizeof conditions, "", ", %.0f C", row->temperature_c);
     if (!isnan(row->power_w))
@@ -98,12 +107,8 @@ void gb_rule_overheating(const struct gb_exam *exam)
     static const char remedy[] = "check its fan, its heat sink and the air that reaches it";
     const struct gb_record *row = slowest_with(exam, "w_thermal"); /* sw_ or hw_ */
     double hottest_c = gb_tally(exam->card->rows, GB_COLUMN_temperature_c).max;
-    /* A card that is slow throughout never shows its highest clock, but its records state it. */
-    double highest_mhz = highest_clock_mhz(exam);
-    for (size_t i = 0; row && i < exam->card->rows.count; i++)
-        highest_mhz = fmax(highest_mhz, gb_pair_number(exam->card->rows.at[i]->health, "max_sm_clock_mhz"));
     if (row && !slowest_with(exam, "hw_thermal") &&
-        row->sm_clock_mhz >= held_clock_share(exam, hottest_c) * highest_mhz)
+        row->sm_clock_mhz >= held_clock_share(exam, hottest_c) * stated_clock_mhz(exam))
         find_throttle(exam, row, GB_NOTE, "reaches its temperature limit, as such cards may under load",
                       "none; more air would make it faster");
     else

@@ -102,7 +102,7 @@ static void a_geforce_card_that_is_hot_and_slow_throughout_fails(void **state)
     play(0, "gpubench show --strict base.csv");
     describe_machine(HOST "card name=GeForce_A speed=0.4 throttle=0x20\n");
     assert_contains(play(1, RUN SMALL "--duration 300ms >/dev/null; gpubench show --strict rows.csv"),
-                    "overheats");
+                    "sw_thermal, 600 MHz of 1500");
 }
 
 static void each_problem_of_a_card_is_listed_under_its_own_id(void **state)

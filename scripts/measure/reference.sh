@@ -22,9 +22,9 @@ record() {
 part_kernels() {
     record suite
     record kernels --kernel bisect --set tol=1e-6 --set n=2048,16384
-    record kernels --kernel bisect --set tol=0 --set type=fp64 --set n=16384
-    record kernels --kernel bandwidth --set op=triad,copy,dot --set bytes=2GiB
-    record kernels --kernel bandwidth --set op=h2d,d2h,d2d --set bytes=512MiB
+    record kernels --kernel bisect --set tol=0 --set type=fp64 --set n=2048,16384,32768,65536
+    record bandwidth-gemm --kernel bandwidth --set op=triad,copy,dot --set bytes=2GiB
+    record bandwidth-gemm --kernel bandwidth --set op=h2d,d2h,d2d --set bytes=512MiB
     record kernels --kernel mcubes --set n=256,512,1104
     record kernels --kernel md --set atoms=32000,1048576,10485760
     record kernels --kernel md --set type=fp64
@@ -55,11 +55,11 @@ part_profile() {
 part_bare() {
     local op type
     for op in h2d d2h; do
-        record kernels --kernel bandwidth --set op=$op
+        record bandwidth-gemm --kernel bandwidth --set op=$op
         bare_copy $op 1GiB 200ms 500ms
     done
     for type in bf16 fp16 tf32 fp32 fp64 fp8; do
-        record kernels --kernel gemm --set type=$type --warmup 2s --duration 2s
+        record bandwidth-gemm --kernel gemm --set type=$type --warmup 2s --duration 2s
         bare_gemm $type 8192 2s 2s
     done
 }
@@ -67,7 +67,7 @@ part_bare() {
 part_sharing() {
     local mode
     record bisect-oversubscribe --devices all --kernel bisect --oversubscribe 2
-    record md-small-sweep --kernel md --set atoms=32000 --oversubscribe 2,4 --sharing all --repeat 5
+    record md-small-sweep --kernel md --set atoms=32000 --oversubscribe 2,4 --sharing all
     record md-large-sweep --kernel md --oversubscribe 2,4 --sharing all
     for mode in processes mps; do
         echo "stopwatch, 4 x $mode, iterations a second:"

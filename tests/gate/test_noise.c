@@ -146,14 +146,20 @@ static void read_reference(const char *name)
     measured = scratch_rows(name);
 }
 
-static void every_kernel_meets_the_rates_on_a_card_that_did_not_drift(void **state)
+static void assert_rates_are_met(const char *records)
 {
-    (void)state;
-    read_reference("h100-noise-second.csv");
+    read_reference(records);
     struct rates unchanged = replay("card", 0, 1), by_4 = replay("card", 4, 3), by_2 = replay("card", 2, 1);
     assert_true(unchanged.pairs >= 100 && unchanged.failed < 1 && replay("card", 0, 3).failed < 1);
     for (int i = TRIAD; i <= MD; i++)
         assert_true(by_4.slower[i] >= 95 && by_2.slower[i] >= 95);
+}
+
+static void every_kernel_meets_the_rates_on_cards_that_did_not_drift(void **state)
+{
+    (void)state;
+    assert_rates_are_met("h100-noise-second.csv");
+    assert_rates_are_met("h100-noise-third.csv");
 }
 
 /* That build launched one iteration in 24 twice. */
@@ -181,7 +187,7 @@ int main(void)
         cmocka_unit_test(a_loss_of_4_percent_fails_on_the_card),
         cmocka_unit_test(a_loss_of_2_percent_fails_with_a_threshold_of_1),
         cmocka_unit_test(the_other_classes_catch_what_the_manual_says),
-        cmocka_unit_test(every_kernel_meets_the_rates_on_a_card_that_did_not_drift),
+        cmocka_unit_test(every_kernel_meets_the_rates_on_cards_that_did_not_drift),
         cmocka_unit_test(a_build_that_is_really_slower_fails),
     };
     return cmocka_run_group_tests(tests, read_first_card, NULL);

@@ -289,7 +289,7 @@ static void a_fast_job_beside_another_gets_a_unit_with_a_prefix(void **state)
     const char *data =
         shell("gpubench plot \"$ROOT/results/reference/h100-beside.csv\" -o fast && cat fast/beside*.dat")
             .out;
-    assert_in_order(data, "(M eigenvalues/s;", "\t24.66", "cap 25%", "\t36.31");
+    assert_in_order(data, "(M eigenvalues/s;", "\t24.27", "cap 25%", "\t36.33");
 }
 
 static void says_what_is_missing(void **state)

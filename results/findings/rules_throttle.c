@@ -59,8 +59,9 @@ static void find_throttle(const struct gb_exam *exam, const struct gb_record *ro
     char conditions[128] = "";
     if (!isnan(row->sm_clock_mhz))
         gb_append(conditions, sizeof conditions, "", ", %.0f MHz", row->sm_clock_mhz);
-    if (row->sm_clock_mhz < stated_clock_mhz(exam))
-        gb_append(conditions, sizeof conditions, "", " of %.0f", stated_clock_mhz(exam));
+    double stated_mhz = stated_clock_mhz(exam);
+    if (row->sm_clock_mhz < stated_mhz)
+        gb_append(conditions, sizeof conditions, "", " of %.0f", stated_mhz);
     if (!isnan(row->temperature_c))
         gb_append(conditions, sizeof conditions, "", ", %.0f C", row->temperature_c);
     if (!isnan(row->power_w))

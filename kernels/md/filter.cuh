@@ -11,7 +11,8 @@
  * Four lanes, a quad, serve each atom. A halo slot's bank group is its number modulo 8, and lane t of a quad
  * gets the candidates in groups 2 t and 2 t + 1.
  *
- * Code for architectures before Turing has no such product, and tests the pairs one by one.
+ * Code for architectures before Turing has no such product, and tests pairs one by one where their boxes
+ * meet.
  */
 #ifndef GB_KERNELS_MD_FILTER_CUH
 #define GB_KERNELS_MD_FILTER_CUH
@@ -144,32 +145,94 @@ struct TensorFilter {
     }
 };
 
-/* The same interface, without tensor cores. */
+/* The smallest box that holds the points of some lanes. */
+struct Box {
+    float low[3], high[3];
+
+    /* By a whole warp: of the lanes whose numbers differ only in the bits from `first` to below `end`. */
+    template <typename Real>
+    __device__ static Box around(const Point<Real> &point, unsigned first, unsigned end)
+    {
+        Box box;
+#pragma unroll
+        for (int axis = 0; axis < 3; axis++) {
+            float low = float(point.at[axis]), high = low;
+#pragma unroll
+            for (unsigned bit = first; bit < end; bit *= 2) {
+                low = fminf(low, __shfl_xor_sync(all_lanes, low, bit));
+                high = fmaxf(high, __shfl_xor_sync(all_lanes, high, bit));
+            }
+            box.low[axis] = low;
+            box.high[axis] = high;
+        }
+        return box;
+    }
+};
+
+/*
+ * The same interface, without tensor cores. A row is the eight slots that have the same bit of their words.
+ * Atoms in a row lie close together, as do a warp's, so most rows are ruled out by their boxes.
+ */
 template <typename Real>
 struct PlainFilter {
-    using Atom = Point<Real>;
     static constexpr int block_warps = 4;
     static constexpr size_t most_shared_bytes = 48 << 10; /* what every card gives a block */
 
-    __device__ void put(unsigned, const Point<Real> &)
+    struct Atom {
+        Point<Real> point;
+        Box warps_box;
+
+        __device__ explicit Atom(const Point<Real> &exact)
+            : point(exact), warps_box(Box::around(exact, quad_lanes, warp_lanes))
+        {
+        }
+    };
+
+    __half2 row_bounds[3][halo_slots / bank_groups]; /* low and high, rounded outwards */
+
+    /* By a whole warp, for consecutive slots. */
+    __device__ void put(unsigned slot, const Point<Real> &point)
     {
+        const Box box = Box::around(point, 1, bank_groups);
+        if (slot % bank_groups == 0)
+            for (int axis = 0; axis < 3; axis++)
+                row_bounds[axis][slot / bank_groups] =
+                    __halves2half2(__float2half_rd(box.low[axis]), __float2half_ru(box.high[axis]));
     }
 
-    __device__ static unsigned search_group(const Halo<Real> &halo, const Atom &atom, unsigned first_slot)
+    __device__ bool is_near(const Box &box, unsigned row) const
     {
-        unsigned found = 0;
-#pragma unroll 4
-        for (int bit = 0; bit < 32; bit++)
-            found |= unsigned(within_reach(atom, halo.get((first_slot + bit * bank_groups) * entry_scale)))
-                     << bit;
-        return found;
+        float squared = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            const float2 bounds = __half22float2(row_bounds[axis][row]);
+            const float gap = fmaxf(fmaxf(box.low[axis] - bounds.y, bounds.x - box.high[axis]), 0);
+            squared += gap * gap;
+        }
+        return squared < filter_reach * filter_reach;
     }
 
+    __device__ static unsigned test(const Halo<Real> &halo, const Atom &atom, unsigned first_slot, int bit)
+    {
+        return unsigned(within_reach(atom.point, halo.get((first_slot + bit * bank_groups) * entry_scale)))
+               << bit;
+    }
+
+    /* Takes the near rows from both ends, so that four reads are in flight. */
     __device__ uint2 search(const Halo<Real> &halo, const Atom &atom, int chunk, bool odd_first) const
     {
         const unsigned even = chunk * chunk_slots + own_lane() % quad_lanes * 2;
-        return make_uint2(search_group(halo, atom, even + odd_first),
-                          search_group(halo, atom, even + !odd_first));
+        unsigned rows = __ballot_sync(all_lanes, is_near(atom.warps_box, chunk * warp_lanes + own_lane()));
+        uint2 found = {0, 0};
+        while (rows) {
+            const int bits[] = {__ffs(rows) - 1, 31 - __clz(rows)};
+#pragma unroll
+            for (const int bit : bits) {
+                found.x |= test(halo, atom, even + odd_first, bit);
+                found.y |= test(halo, atom, even + !odd_first, bit);
+                rows &= ~(1U << bit);
+            }
+        }
+        return found;
     }
 };
 

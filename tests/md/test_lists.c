@@ -139,7 +139,8 @@ static void lists_hold_the_atoms_within_reach_in_few_rounds(void **state)
 static void the_code_for_older_cards_builds_such_lists_too(void **state)
 {
     (void)state;
-    static const char *const cases[] = {"atoms=2048 steps=30", "atoms=2916 steps=30 type=fp64"};
+    static const char *const cases[] = {"atoms=256 steps=30", "atoms=2048 steps=30",
+                                        "atoms=2916 steps=30 type=fp64", "atoms=6912 steps=60"};
     for (size_t i = 0; i < GB_COUNT_OF(cases); i++) {
         struct gb_instance instance;
         struct gb_error err;

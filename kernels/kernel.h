@@ -116,10 +116,11 @@ struct gb_job {
     bool peer_is_direct;         /* copies to the peer bypass the host */
     struct gb_group *group;      /* of a job that is in step, from setup on; else NULL */
 
-    void *shared;     /* the kernel's: made by load */
-    void *backend;    /* the kernel's: made by setup */
-    double max_error; /* set by check; NaN until then */
-    bool as_graph;    /* set by load: as in struct gb_backend, for this case only */
+    void *shared;      /* the kernel's: made by load */
+    void *backend;     /* the kernel's: made by setup */
+    double max_error;  /* set by check; NaN until then */
+    bool as_graph;     /* set by load: as in struct gb_backend, for this case only */
+    double link_bytes; /* set by load: what a copy engine moves over a link in an iteration, or 0 */
     char details[GB_DETAILS_SIZE];
 
     /* The rest belongs to the functions below. */

@@ -15,6 +15,10 @@ static const double batch_s = 5e-3;
 static const double event_spacing_s = 800e-6;
 static const double shortest_timed_s = 40e-6;
 
+/* A batch of copies that take turns. Their times include each other's turns, so would size them unequally. */
+static const double turn_bytes = 256 << 20;
+static const double longest_turn_s = 0.05; /* for very slow links */
+
 static int first_event(long batch)
 {
     return (int)((batch + GB_BATCH_GROUPS) % GB_BATCH_GROUPS) * GB_BATCH_MAX;
@@ -45,7 +49,10 @@ static int enqueue_batch(struct gb_pipeline *pipeline, struct gb_error *err)
     struct gb_instance *instance = pipeline->instance;
     long batch = pipeline->enqueued++;
     double each_s = pipeline->fastest_s > 0 ? pipeline->fastest_s : batch_s;
-    int iterations = (int)fmin(ceil(batch_s / each_s), GB_BATCH_MAX);
+    double wanted = pipeline->takes_turns
+                        ? fmin(turn_bytes / instance->job.link_bytes, longest_turn_s / each_s)
+                        : batch_s / each_s;
+    int iterations = (int)fmin(ceil(wanted), GB_BATCH_MAX);
     if (pipeline->has_laps && iterations > pipeline->lap_left)
         iterations = (int)pipeline->lap_left;
     long spacing = instance->spec.on_cpu ? 1 : (long)ceil(event_spacing_s / each_s);
@@ -76,7 +83,8 @@ int gb_pipeline_fill(struct gb_pipeline *pipeline, struct gb_error *err)
     struct gb_job *job = &pipeline->instance->job;
     if (pipeline->enqueued == 0 && job->runtime->record_event(job, last_event(-1), err) < 0)
         return -1;
-    while (pipeline->enqueued - pipeline->completed < job->runtime->batches_in_flight &&
+    int most_in_flight = pipeline->takes_turns ? 1 : job->runtime->batches_in_flight;
+    while (pipeline->enqueued - pipeline->completed < most_in_flight &&
            (!pipeline->has_laps || pipeline->lap_left > 0))
         if (enqueue_batch(pipeline, err) < 0)
             return -1;

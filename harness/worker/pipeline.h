@@ -8,11 +8,13 @@ enum {
     GB_BATCH_GROUPS = GB_EVENTS / GB_BATCH_MAX
 };
 
-/* Set the first three; the rest starts as zero. */
+/* Set the first four; the rest starts as zero. */
 struct gb_pipeline {
     struct gb_instance *instance;
     bool digests_all; /* every iteration writes into poisoned output, and must give the checked digest */
     bool checks_all;  /* every iteration is checked before the next begins */
+    /* A copy engine stays with one stream until that runs dry. This lets it run dry after every batch. */
+    bool takes_turns;
 
     bool has_laps;
     long lap_left; /* the iterations that may still be enqueued, if it has laps */

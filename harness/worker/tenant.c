@@ -192,7 +192,8 @@ static int run_until_stopped(struct gb_tenant_thread *thread, struct gb_pipeline
     if (recheck(thread, pipeline->instance, err) < 0)
         return -1;
     send_kind(thread, GB_REPORT_RECHECKED);
-    /* The others are rechecked under the same load as this one was. */
+    /* The others are rechecked under the same load as this one was. A peer's check copies from this card. */
+    pipeline->takes_turns = pipeline->instance->job.link_bytes > 0;
     return run_while(thread, GB_ORDER_RECHECK, pipeline, err);
 }
 
@@ -239,7 +240,9 @@ static int serve(struct gb_tenant_thread *thread, struct gb_instance *instance, 
     bool vouches_for_all = order->digests_all || order->spec.kernel->keeps_faults;
     struct gb_pipeline pipeline = {.instance = instance,
                                    .digests_all = vouches_for_all && !order->is_unrepeatable,
-                                   .checks_all = vouches_for_all && order->is_unrepeatable};
+                                   .checks_all = vouches_for_all && order->is_unrepeatable,
+                                   .takes_turns =
+                                       instance->job.link_bytes > 0 && order->sharing != GB_SHARING_NONE};
     return order->is_in_step ? run_in_step(thread, &pipeline, err)
                              : run_until_stopped(thread, &pipeline, err);
 }

@@ -147,6 +147,7 @@ static int load(struct gb_job *job, struct gb_error *err)
         state->outputs[i] =
             (struct gb_array){memory_of(spec, layout->outputs[i]), i ? GB_FORMULA_Y : layout->result, NULL};
     job->shared = state;
+    job->link_bytes = link_bytes(spec);
     return 0;
 }
 

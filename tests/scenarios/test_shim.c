@@ -65,6 +65,21 @@ static void test_a_soak_on_two_devices(void **state)
     assert_rows(2, "experiment=soak, status=ok");
 }
 
+/* The devices share the card's memory, so doctor may find them slow. Nothing may be wrong or hang. */
+static void test_doctor_runs_every_load_on_two_devices(void **state)
+{
+    (void)state;
+    play(0,
+         "GB_SHIM_DEVICES=2 %s doctor --csv rows.csv --warmup 0 --duration 50ms --set gemm.n=64 --set "
+         "bytes=%s; "
+         "(($? <= 1))",
+         program(), rig_on_gpu ? "64MiB" : "1MiB");
+    assert_rows(2, "experiment=together, params~op=h2d, status=ok");
+    assert_rows(2, "params~op=p2p, experiment=together, status=ok");
+    assert_int_equal(
+        count_rows("kernel=collective, status=ok") + count_rows("kernel=collective, status=skipped"), 2);
+}
+
 int main(int argc, char **argv)
 {
     if (!rig_start(argc, argv))
@@ -78,6 +93,7 @@ int main(int argc, char **argv)
         cmocka_unit_test_prestate(test_a_split_box_is_the_unsplit_one, &counts[1]),
         cmocka_unit_test_prestate(test_a_split_box_is_the_unsplit_one, &counts[2]),
         cmocka_unit_test(test_a_soak_on_two_devices),
+        cmocka_unit_test(test_doctor_runs_every_load_on_two_devices),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);
 }

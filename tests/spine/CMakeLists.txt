@@ -1,5 +1,6 @@
 gb_add_test(common SOURCES test_common.c)
 gb_add_test(window SOURCES test_window.c)
+gb_add_test(pipeline SOURCES test_pipeline.c)
 gb_add_test(plan SOURCES test_plan.c)
 gb_add_test(host_memory SOURCES test_host_memory.c LIBRARIES -Wl,--wrap=gb_cgroup_limit_bytes)
 gb_add_test(rows SOURCES test_rows.c)

@@ -64,6 +64,22 @@ static void a_sweep_has_a_solo_at_each_end(void **state)
     }
 }
 
+/* Each would keep the card's copy engine to itself, if it always had another copy queued. */
+static void copies_that_share_a_card_all_make_progress(void **state)
+{
+    (void)state;
+    if (!rig_on_gpu)
+        skip();
+    assert_exit(
+        shell("gpubench --devices 0 --kernel bandwidth --set op=h2d,d2h --set bytes=256MiB --timeout 20s "
+              "--oversubscribe 3 --sharing threads --warmup 0 --iterations 3 --csv r.csv"),
+        0);
+    const struct gb_records *records = recorded("r.csv");
+    assert_int_equal(records->count, 2 * (1 + 3 + 1 + 1));
+    for (size_t i = 0; i < records->count; i++)
+        assert_string_equal(records->rows[i].status, "ok");
+}
+
 static void interference_names_the_neighbour(void **state)
 {
     (void)state;
@@ -233,6 +249,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fixed_work_is_counted_exactly),
         cmocka_unit_test(a_sweep_has_a_solo_at_each_end),
+        cmocka_unit_test(copies_that_share_a_card_all_make_progress),
         cmocka_unit_test(interference_names_the_neighbour),
         cmocka_unit_test(a_soak_has_a_row_for_each_interval),
         cmocka_unit_test(a_matrix_goes_in_and_its_eigenvalues_come_out),

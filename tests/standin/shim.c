@@ -21,6 +21,7 @@ enum {
     MOST_DEVICES = 8,
     BREACH = 98,
     UUID_LENGTH = 40,
+    TIMED_COPY_BYTES = 1 << 20, /* above any that a graph records, where nothing may wait */
 };
 
 static struct owners owners = OWNERS_EMPTY;
@@ -157,11 +158,17 @@ WRAP(cudaMemsetAsync)(void *data, int value, size_t bytes, cudaStream_t stream)
     return REAL(cudaMemsetAsync)(data, value, bytes, stream);
 }
 
+__typeof__(cudaStreamSynchronize) REAL(cudaStreamSynchronize);
+
 WRAP(cudaMemcpyAsync)(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind, cudaStream_t stream)
 {
     require_own("cudaMemcpyAsync", stream);
     if (!owners_may_copy(&owners, to, current) || !owners_may_copy(&owners, from, current))
         breach("cudaMemcpyAsync", "another device's memory");
+    /* The devices have one copy engine among them, which stays with a stream until that runs dry. */
+    if (bytes >= TIMED_COPY_BYTES &&
+        (owners_find(&owners, to).device < 0 || owners_find(&owners, from).device < 0))
+        REAL(cudaStreamSynchronize)(stream);
     return REAL(cudaMemcpyAsync)(to, from, bytes, kind, stream);
 }
 

@@ -83,7 +83,8 @@ enum {
     WHOLE(pcie_width)                                                                                        \
     TEXT(warnings)                                                                                           \
     TEXT(health)                                                                                             \
-    TEXT(finding)
+    TEXT(finding)                                                                                            \
+    WHOLE(trials_follow)
 
 struct gb_record {
 #define GB_TEXT_FIELD(name) const char *name;

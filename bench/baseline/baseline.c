@@ -289,6 +289,7 @@ static size_t find_suspects(struct rerun *rerun)
 static int measure_all(struct rerun *rerun, struct gb_error *err)
 {
     for (int i = 0; i < rerun->plan_count; i++) {
+        rerun->run.plans_follow = i + 1 < rerun->plan_count;
         if (measure(rerun, &rerun->plans[i], 0, err) < 0)
             return -1;
         rerun->plans[i].end_row = rerun->run.records.count;

@@ -134,6 +134,17 @@ bool gb_device_status_make_trial(const struct gb_device_status *status, const st
     return available > (step->experiment == GB_TOGETHER && !step->needs_no_solo ? 1 : step->width);
 }
 
+bool gb_device_status_has_later_trial(const struct gb_device_status *status, const struct gb_step *step,
+                                      struct gb_trial *scratch)
+{
+    struct gb_device_status later = *status;
+    gb_device_status_begin_step(&later);
+    for (step++; step < status->plan->steps + status->plan->count; step++)
+        if (!step->is_warmup && gb_device_status_make_trial(&later, step, scratch))
+            return true;
+    return false;
+}
+
 static int admit_device(const struct gb_device_status *status, const struct gb_step *step,
                         const struct gb_trial *part, struct gb_error *err)
 {

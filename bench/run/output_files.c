@@ -142,6 +142,7 @@ struct gb_record gb_output_files_row(const struct gb_output_files *files, const 
     row.rank = files->rank < 0 ? NAN : (double)files->rank;
     row.label = config->label ? config->label : "";
     row.version = GB_VERSION;
+    row.trials_follow = 0;
     return row;
 }
 

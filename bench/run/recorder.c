@@ -111,6 +111,7 @@ static struct gb_record common_cells(const struct gb_recorder *recorder, const s
     struct gb_record row = gb_output_files_row(&run->files, config, time_utc);
     row.round = run->rounds;
     row.trial = run->trials;
+    row.trials_follow = recorder->trials_follow;
     row.plan = recorder->plan->text;
     row.seed = config->seed;
     row.input = config->input ? config->input : "";

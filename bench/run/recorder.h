@@ -12,7 +12,8 @@ struct gb_recorder {
     const struct gb_config *config;
     const struct gb_plan *plan;
     char input_hash[GB_DIGEST_TEXT_SIZE];
-    double soaked_s; /* so far; the caller adds each window of a soak */
+    double soaked_s;    /* so far; the caller adds each window of a soak */
+    bool trials_follow; /* the column, for the next trial that is added; the caller sets it */
 };
 
 int gb_recorder_begin_plan(struct gb_recorder *recorder, const struct gb_plan *plan, struct gb_error *err);

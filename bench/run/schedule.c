@@ -32,8 +32,10 @@ struct schedule {
     struct gb_progress_line progress;
     char log_folder[GB_PATH_SIZE];
     struct gb_error *err;
-    bool halted;   /* the run cannot go on, as on a full disk; `err` says why */
-    bool is_saved; /* by a solo trial, of which one is enough */
+    bool halted;     /* the run cannot go on, as on a full disk; `err` says why */
+    bool is_saved;   /* by a solo trial, of which one is enough */
+    int rounds_left; /* of all the plans, after the round under way */
+    struct gb_trial scratch;
 
     /* Of the step under way. */
     const struct gb_step *step;
@@ -43,12 +45,23 @@ struct schedule {
     struct gb_trial untraced; /* an attempt whose fault is yet to be traced to a device; else empty */
 };
 
+/* A soak's rows show by their length whether it was finished. */
+static bool do_trials_follow(struct schedule *schedule)
+{
+    if (schedule->run->plans_follow)
+        return true;
+    return schedule->step->experiment != GB_SOAK &&
+           (schedule->rounds_left > 0 ||
+            gb_device_status_has_later_trial(&schedule->devices, schedule->step, &schedule->scratch));
+}
+
 static void record(struct schedule *schedule, const struct gb_trial *trial)
 {
     gb_progress_erase(schedule->config);
     /* Taken here, so that what befell a card in a warm-up or an abandoned attempt reaches a row too. */
     for (struct gb_trial part = {0}; gb_trial_next_device(trial, &part);)
         gb_monitor_take_health(schedule->runner.monitor, part.tenants->device, part.tenants->outcome.health);
+    schedule->recorder.trials_follow = do_trials_follow(schedule);
     if (!schedule->halted)
         schedule->halted = gb_recorder_add(&schedule->recorder, schedule->step, trial, schedule->err) < 0;
 }
@@ -285,6 +298,7 @@ static int run_plan(struct schedule *schedule, const struct gb_plan *plan)
         if (round > 0)
             end_workers(schedule);
         schedule->run->rounds++;
+        schedule->rounds_left--;
         for (int i = 0; i < plan->count && may_go_on(schedule); i++) {
             if (needs_clear_card(&plan->steps[i]))
                 end_workers(schedule);
@@ -301,7 +315,8 @@ static int open_schedule(struct schedule *schedule, struct gb_error *err)
     size_t most_tenants = (size_t)run->selection.count * GB_MAX_TENANTS_A_DEVICE;
     schedule->trial.tenants = calloc(most_tenants, sizeof(struct gb_tenant));
     schedule->untraced.tenants = calloc(most_tenants, sizeof(struct gb_tenant));
-    if (!schedule->trial.tenants || !schedule->untraced.tenants)
+    schedule->scratch.tenants = calloc(most_tenants, sizeof(struct gb_tenant));
+    if (!schedule->trial.tenants || !schedule->untraced.tenants || !schedule->scratch.tenants)
         return gb_fail(err, GB_CAUSE_MEMORY, "out of host memory");
     if (gb_output_files_open(&run->files, schedule->config, err) < 0 ||
         gb_device_status_open(&schedule->devices, &run->selection, err) < 0)
@@ -320,6 +335,8 @@ static int open_schedule(struct schedule *schedule, struct gb_error *err)
 int gb_schedule_plans(struct gb_run *run, const struct gb_plan *plans, int count, struct gb_error *err)
 {
     struct schedule schedule = {.run = run, .config = plans->config, .recorder = {.run = run}, .err = err};
+    for (int i = 0; i < count; i++)
+        schedule.rounds_left += plans[i].config->repeat;
     int status = open_schedule(&schedule, err);
     gb_progress_start(&schedule.progress, plans, count);
     for (int i = 0; i < count && status == 0; i++)
@@ -329,6 +346,7 @@ int gb_schedule_plans(struct gb_run *run, const struct gb_plan *plans, int count
     gb_monitor_stop(schedule.runner.monitor);
     gb_topology_close(schedule.runner.topology);
     gb_device_status_close(&schedule.devices);
+    free(schedule.scratch.tenants);
     free(schedule.untraced.tenants);
     free(schedule.trial.tenants);
     return status;

@@ -14,6 +14,7 @@ struct gb_run {
     struct gb_ranks ranks;
     int64_t barrier; /* of the step under way */
     struct gb_output_files files;
+    bool plans_follow;   /* the caller will measure more, after the plans under way */
     int rounds, trials;  /* so far */
     double busy_until_s; /* when --wait runs out */
 };

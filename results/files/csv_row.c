@@ -45,11 +45,12 @@ void gb_csv_put_row(FILE *out, const struct gb_csv_layout *layout, const struct 
     fputs(layout->line_break, out);
 }
 
+/* A file from before `trials_follow` loses no result by the lack of it. */
 void gb_csv_warn_of_absent_columns(const struct gb_csv_layout *layout, const char *path)
 {
     char names[1024] = "";
     for (int i = 0; i < GB_COLUMN_COUNT; i++)
-        if (layout->positions[i] < 0 && !gb_csv_is_in_details(layout, i))
+        if (layout->positions[i] < 0 && !gb_csv_is_in_details(layout, i) && i != GB_COLUMN_trials_follow)
             gb_append(names, sizeof names, ", ", "%s", gb_columns[i].name);
     if (*names)
         gb_notice("warning: %s has no column for %s; a new file would record them", path, names);

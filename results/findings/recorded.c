@@ -1,10 +1,18 @@
 #include "results/findings/recorded.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "common/text.h"
 
 static const char evidence_mark[] = ". Evidence: ", remedy_mark[] = ". Remedy: ", line_mark[] = " | ";
+
+/* A check with no load has no other row from which to tell that the driver said nothing of a card. */
+static const char *details_of(const struct gb_finding *finding, const struct gb_device *device)
+{
+    bool has_readings = device->is_cpu || device->nvml.knows_throttle || !isnan(device->nvml.ecc_uncorrected);
+    return has_readings || !gb_is(finding->id, "no-load") ? "" : "driver_readings=0";
+}
 
 int gb_record_finding(struct gb_records *records, struct gb_record origin, const struct gb_finding *finding,
                       struct gb_error *err)
@@ -25,6 +33,7 @@ int gb_record_finding(struct gb_records *records, struct gb_record origin, const
         origin.device_name = device->name;
         origin.device_uuid = device->uuid;
         origin.pci = device->pci;
+        origin.details = details_of(finding, device);
         if (gb_records_add(records, &origin, err) < 0)
             return -1;
     }

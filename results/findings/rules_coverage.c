@@ -74,19 +74,45 @@ static bool has_unfinished_doctor(const struct gb_exam *exam)
     return false;
 }
 
+/* The last row of a run other than doctor that was to go on, unless it has been replaced since. Else NULL. */
+static const struct gb_record *find_early_end(const struct gb_exam *exam)
+{
+    struct gb_arena *arena = exam->view->arena;
+    struct gb_groups runs = gb_group(arena, exam->host->rows, GB_BY_RUN | GB_BY_RANK);
+    for (size_t i = 0; i < runs.count; i++) {
+        struct gb_rows current = runs.at[i];
+        struct gb_rows whole = gb_alike(arena, whole_run(exam, current), current.at[0], GB_BY_RANK);
+        double last_trial = gb_tally(whole, GB_COLUMN_trial).max;
+        for (size_t k = 0; k < current.count; k++)
+            if (current.at[k]->trial == last_trial && current.at[k]->trials_follow > 0 &&
+                !gb_is_doctors_load(current.at[k]))
+                return current.at[k];
+    }
+    return NULL;
+}
+
+static struct gb_finding *find_unfinished(const struct gb_exam *exam, const char *what)
+{
+    struct gb_finding *finding = gb_find(exam, GB_PROBLEM, "%s has not finished", what);
+    finding->repeats_status = false;
+    gb_remedy(finding, "unless it is still running, run it again");
+    return finding;
+}
+
 void gb_rule_interrupted(const struct gb_exam *exam)
 {
     if (!may_be_incomplete(exam) || !has_measured(exam) || is_bystander(exam))
         return;
-    const struct gb_record *worst = gb_worst(exam->host->rows);
-    if (gb_is(worst->status, "interrupted")) {
+    const struct gb_record *worst = gb_worst(exam->host->rows), *early_end = find_early_end(exam);
+    if (gb_is(worst->status, "interrupted"))
         ask_for_another_run(gb_find(exam, GB_PROBLEM, "the run was interrupted"), worst);
-    } else if (has_unfinished_doctor(exam)) {
-        struct gb_finding *finding = gb_find(exam, GB_PROBLEM, "doctor has not finished");
-        finding->repeats_status = false;
-        gb_evidence(finding, "its records end before its last load, and give no cause");
-        gb_remedy(finding, "unless it is still running, run it again");
-    }
+    else if (has_unfinished_doctor(exam))
+        gb_evidence(find_unfinished(exam, "doctor"),
+                    "its records end before its last load, and give no cause");
+    else if (early_end)
+        gb_evidence(find_unfinished(exam, "the run"),
+                    "its records end with trial %.0f, of %s, although more were to follow, and give no cause",
+                    early_end->trial, early_end->kernel);
 }
 
 /* A card may lack a peer, NCCL, or one number format among several. */

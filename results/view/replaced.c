@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "common/text.h"
 #include "results/findings/findings.h"
 #include "results/findings/run_kind.h"
 
@@ -42,6 +43,8 @@ static unsigned gaps_in(struct gb_rows rows)
     size_t trials = 0, untested = 0, faults = 0, disturbed = 0, watched = 0;
     for (size_t i = 0; i < rows.count; i++) {
         const struct gb_record *row = rows.at[i];
+        if (gb_is_finding(row) && gb_pair_number(row->details, "driver_readings") == 0)
+            return UNWATCHED;
         if (!*row->kernel || !gb_names_card(row))
             continue;
         trials++;
@@ -100,7 +103,7 @@ static bool finding_stands(struct checks *checks, const struct gb_record *row)
     if (!checks->visits.key)
         find_gaps(checks);
     bool is_passive = !*row->plan, of_card = gb_names_card(row);
-    unsigned allowed = !of_card ? EVERY_GAP : is_passive ? UNTESTED | DISTURBED : gaps_of(checks, row);
+    unsigned allowed = !of_card ? EVERY_GAP : gaps_of(checks, row) | (is_passive ? UNTESTED | DISTURBED : 0);
     struct gb_index *newest = &checks->newest[is_passive][of_card][allowed];
     if (!newest->key)
         *newest = gb_newest_runs(checks->arena, rows_within(checks, allowed, is_passive),

@@ -107,6 +107,56 @@ static void test_only_a_whole_doctor_clears_one_that_was_killed(void **state)
     play(0, SHOW "--strict saved.csv");
 }
 
+/* Every row but those of the last trial is where a killed run could have ended. */
+static void test_a_run_that_ends_after_any_trial_but_its_last_does_not_pass(void **state)
+{
+    (void)state;
+    static const char *const runs[] = {
+        BRIEFLY "--kernel bisect --set n=32,64",
+        SUITE "--repeat 2 --devices 0",
+        SUITE "--oversubscribe 2 --sharing threads",
+        SUITE "&& " BRIEFLY "--kernel bisect --set n=32 && mv rows.csv base.csv && "
+              "gpubench-standin --csv rows.csv --baseline base.csv --threshold 90",
+    };
+    for (size_t i = 0; i < sizeof runs / sizeof *runs; i++) {
+        describe_machine(VIRTUAL "card\ncard\n");
+        play(0,
+             "%s && " SHOW "--strict rows.csv && last=$(grep -n ,1$ rows.csv | tail -1 | cut -d: -f1) "
+             "&& for ((n = 2; n <= last; n++)); do head -$n rows.csv | " SHOW "--strict - >said; "
+             "[ $? = 1 ] && grep -q 'Problem: the run has not finished' said || exit 9; done",
+             runs[i]);
+        static const int last_trials_rows[] = {2, 1, 1, 2};
+        assert_int_equal(count_rows("trials_follow=0"), last_trials_rows[i]);
+    }
+}
+
+/* The trials that were planned after the last one here have no card to run on. */
+static void test_a_run_that_leaves_trials_out_has_still_finished(void **state)
+{
+    (void)state;
+    static const char *const cards[] = {"card\ncard used=16383MiB", "card\ncard mode=prohibited display=on"};
+    for (size_t i = 0; i < sizeof cards / sizeof *cards; i++) {
+        describe_machine(VIRTUAL "%s\n", cards[i]);
+        play(0, SUITE "&& " SHOW "--strict rows.csv");
+        assert_rows(0, "experiment=together");
+        play(0, SUITE "--oversubscribe 2 --sharing threads && " SHOW "--strict rows.csv");
+    }
+}
+
+static void test_a_killed_run_counts_until_it_is_repeated(void **state)
+{
+    (void)state;
+    describe_machine(VIRTUAL);
+    run_on("node1", "card", 0, SUITE "--set n=32,64 && sed -i '$d' rows.csv");
+    run_on("node1", "card", 0, PASSIVE);
+    run_on("node2", "card", 0, SUITE "--set n=32,64");
+    const char *said = play(1, SHOW "--strict -q saved.csv");
+    assert_contains(said, "node1 1 FAIL the run has not finished");
+    assert_contains(said, "node2 1 PASS");
+    run_on("node1", "card", 0, SUITE "--set n=32,64");
+    play(0, SHOW "--strict saved.csv");
+}
+
 static void test_a_quiet_doctor_gives_causes_on_standard_error(void **state)
 {
     (void)state;
@@ -198,6 +248,7 @@ static void test_a_run_that_could_not_see_a_problem_does_not_clear_it(void **sta
          4},
         {"card throttle=0x40", SOAK, "card throttle=0x40", SOAK "--no-telemetry ", "overheating", 1},
         {"card recovery=reset", PASSIVE, "host nvml=absent\ncard", DOCTOR, "recovery", 1},
+        {"card recovery=reset", PASSIVE, "host nvml=bare\ncard", PASSIVE, "recovery", 1},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         describe_machine(VIRTUAL);
@@ -215,6 +266,9 @@ static void test_a_check_that_sees_as_little_as_the_last_still_clears_its_proble
     describe_machine(VIRTUAL);
     run_on("node1", "host nvml=absent\ncard used=4GiB stuck_bit=4096", 4, DOCTOR);
     run_on("node1", "host nvml=absent\ncard used=4GiB", 0, DOCTOR);
+    play(0, SHOW "--strict saved.csv");
+    run_on("node2", "host nvml=bare\ncard mode=prohibited", 1, PASSIVE);
+    run_on("node2", "host nvml=bare\ncard", 0, PASSIVE);
     play(0, SHOW "--strict saved.csv");
 }
 
@@ -371,6 +425,9 @@ int main(void)
         cmocka_unit_test(test_a_doctor_that_ends_after_any_load_but_its_last_does_not_pass),
         cmocka_unit_test(test_a_doctor_that_leaves_cards_out_has_still_finished),
         cmocka_unit_test(test_only_a_whole_doctor_clears_one_that_was_killed),
+        cmocka_unit_test(test_a_run_that_ends_after_any_trial_but_its_last_does_not_pass),
+        cmocka_unit_test(test_a_run_that_leaves_trials_out_has_still_finished),
+        cmocka_unit_test(test_a_killed_run_counts_until_it_is_repeated),
         cmocka_unit_test(test_a_quiet_doctor_gives_causes_on_standard_error),
         cmocka_unit_test(test_a_job_is_shown_without_its_neighbours_rows),
         cmocka_unit_test(test_each_wrong_answer_is_said_once),

@@ -237,9 +237,11 @@ static void write_each_run(const struct gb_view *all, bool of_history, struct co
     struct gb_groups runs = runs_of(all);
     if (of_history && runs.count > 1)
         qsort(runs.at, runs.count, sizeof *runs.at, order_newest_first);
+    struct gb_index whole_runs = gb_index(all->arena, all->rows, GB_BY_RUN | GB_BY_HOST);
     size_t written = 0, uneventful = 0;
     for (size_t i = 0; i < runs.count; i++) {
         struct gb_view run = gb_view_of(all->arena, all->page, runs.at[i]);
+        run.whole_runs = whole_runs;
         if (context.parts == GB_PART_VERDICTS && !of_history && !has_verdict(&run)) {
             uneventful++;
             continue;

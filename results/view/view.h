@@ -15,7 +15,7 @@ struct gb_view {
     struct gb_index references;     /* the same, by the run, card and case whose vs_solo they serve */
     struct gb_index common;         /* a row for each kernel, with the params that its cases have in common */
     struct gb_index namesakes;      /* a row for each case, by all but its input or arguments */
-    struct gb_index whole_runs;     /* where `rows` are only the current ones: all rows, by run and host */
+    struct gb_index whole_runs;     /* where `rows` may be only part of a run: all rows, by run and host */
     size_t case_count, trial_count; /* kinds of trial */
     bool many_hosts, many_ranks, many_affinities;
 };

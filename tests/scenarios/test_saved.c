@@ -143,6 +143,17 @@ static void test_a_run_that_leaves_trials_out_has_still_finished(void **state)
     }
 }
 
+/* Each plan of a rank gets a page of its own. */
+static void test_a_ranks_first_plan_is_not_taken_for_its_whole_run(void **state)
+{
+    (void)state;
+    describe_machine(VIRTUAL "card\n");
+    const char *said = play(0, SUITE "&& " BRIEFLY "--kernel bisect --set n=32 && mv rows.csv base.csv && "
+                                     "SLURM_PROCID=0 SLURM_NTASKS=2 SLURM_STEP_ID=0 gpubench-standin "
+                                     "--csv rows{rank}.csv --baseline base.csv && " SHOW "rows0.csv");
+    assert_int_equal(count_in(said, "has not finished"), 0);
+}
+
 static void test_a_killed_run_counts_until_it_is_repeated(void **state)
 {
     (void)state;
@@ -427,6 +438,7 @@ int main(void)
         cmocka_unit_test(test_only_a_whole_doctor_clears_one_that_was_killed),
         cmocka_unit_test(test_a_run_that_ends_after_any_trial_but_its_last_does_not_pass),
         cmocka_unit_test(test_a_run_that_leaves_trials_out_has_still_finished),
+        cmocka_unit_test(test_a_ranks_first_plan_is_not_taken_for_its_whole_run),
         cmocka_unit_test(test_a_killed_run_counts_until_it_is_repeated),
         cmocka_unit_test(test_a_quiet_doctor_gives_causes_on_standard_error),
         cmocka_unit_test(test_a_job_is_shown_without_its_neighbours_rows),

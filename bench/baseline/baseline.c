@@ -285,11 +285,28 @@ static size_t find_suspects(struct rerun *rerun)
     return suspects;
 }
 
+/* A plan of copies between pairs has none on one card. */
+static bool has_trials(const struct rerun *rerun, const struct plan *plan)
+{
+    struct plan_texts texts;
+    struct gb_config planned;
+    struct gb_error ignored;
+    if (configure(rerun->config, plan, &texts, &planned, &ignored) < 0)
+        return false;
+    struct gb_plan made;
+    bool has_any = gb_plan_make(&made, &planned, &rerun->run.selection, &ignored) == 0 && made.count > 0;
+    gb_plan_free(&made);
+    return has_any;
+}
+
 /* A suspect's whole plan runs again, so that it meets the same heat and neighbours as in the baseline. */
 static int measure_all(struct rerun *rerun, struct gb_error *err)
 {
+    int last = rerun->plan_count - 1;
+    while (last > 0 && !has_trials(rerun, &rerun->plans[last]))
+        last--;
     for (int i = 0; i < rerun->plan_count; i++) {
-        rerun->run.plans_follow = i + 1 < rerun->plan_count;
+        rerun->run.plans_follow = i < last;
         if (measure(rerun, &rerun->plans[i], 0, err) < 0)
             return -1;
         rerun->plans[i].end_row = rerun->run.records.count;

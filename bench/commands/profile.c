@@ -85,9 +85,14 @@ static int profile_all(struct gb_run *run, const struct gb_config *config, struc
 {
     const struct gb_selection all = run->selection;
     int status = 0;
-    for (int i = 0; i < all.count && status == 0 && !gb_stop_signal(); i++)
+    int last = all.count - 1;
+    while (!is_chosen(&all, last))
+        last--;
+    for (int i = 0; i < all.count && status == 0 && !gb_stop_signal(); i++) {
+        run->plans_follow = i < last;
         if (is_chosen(&all, i))
             status = profile_device(run, config, all.devices[i], err);
+    }
     run->selection = all;
     if (status < 0 && gb_run_survive(run, err) < 0)
         return -1;

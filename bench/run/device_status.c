@@ -134,9 +134,11 @@ bool gb_device_status_make_trial(const struct gb_device_status *status, const st
     return available > (step->experiment == GB_TOGETHER && !step->needs_no_solo ? 1 : step->width);
 }
 
-bool gb_device_status_has_later_trial(const struct gb_device_status *status, const struct gb_step *step,
-                                      struct gb_trial *scratch)
+bool gb_device_status_has_more_trials(const struct gb_device_status *status, const struct gb_step *step,
+                                      bool is_tried_again, struct gb_trial *scratch)
 {
+    if (is_tried_again && !step->is_warmup && gb_device_status_make_trial(status, step, scratch))
+        return true;
     struct gb_device_status later = *status;
     gb_device_status_begin_step(&later);
     for (step++; step < status->plan->steps + status->plan->count; step++)

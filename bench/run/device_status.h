@@ -34,9 +34,9 @@ void gb_device_status_begin_step(struct gb_device_status *status);
 bool gb_device_status_make_trial(const struct gb_device_status *status, const struct gb_step *step,
                                  struct gb_trial *trial);
 
-/* Whether a later step would leave a row, as things stand. It overwrites `scratch`, which has room. */
-bool gb_device_status_has_later_trial(const struct gb_device_status *status, const struct gb_step *step,
-                                      struct gb_trial *scratch);
+/* Whether another attempt or a later step would leave a row. It overwrites `scratch`, which has room. */
+bool gb_device_status_has_more_trials(const struct gb_device_status *status, const struct gb_step *step,
+                                      bool is_tried_again, struct gb_trial *scratch);
 
 /* Fails, with the reason, the tenants of each device that need not even be tried. True if there is none. */
 bool gb_device_status_admit(const struct gb_device_status *status, const struct gb_step *step,

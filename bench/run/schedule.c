@@ -40,19 +40,19 @@ struct schedule {
     /* Of the step under way. */
     const struct gb_step *step;
     bool passed_barrier, runs_apart;
+    bool is_tried_again; /* after the rows that are being recorded */
     double soak_left_s;
     struct gb_trial trial;    /* the latest attempt */
     struct gb_trial untraced; /* an attempt whose fault is yet to be traced to a device; else empty */
 };
 
-/* A soak's rows show by their length whether it was finished. */
+/* A soak's rows show by their length whether their round was finished. */
 static bool do_trials_follow(struct schedule *schedule)
 {
-    if (schedule->run->plans_follow)
-        return true;
-    return schedule->step->experiment != GB_SOAK &&
-           (schedule->rounds_left > 0 ||
-            gb_device_status_has_later_trial(&schedule->devices, schedule->step, &schedule->scratch));
+    return schedule->run->plans_follow || schedule->rounds_left > 0 ||
+           (schedule->step->experiment != GB_SOAK &&
+            gb_device_status_has_more_trials(&schedule->devices, schedule->step, schedule->is_tried_again,
+                                             &schedule->scratch));
 }
 
 static void record(struct schedule *schedule, const struct gb_trial *trial)
@@ -175,9 +175,11 @@ static int run_and_save(struct schedule *schedule)
 /* Records by themselves the tenants of each device at fault, so that the step can go on without it. */
 static void drop_culprits(struct schedule *schedule)
 {
+    schedule->is_tried_again = true;
     for (struct gb_trial part = {0}; gb_trial_next_device(&schedule->trial, &part);)
         if (gb_device_status_drop(&schedule->devices, schedule->step, &part))
             record(schedule, &part);
+    schedule->is_tried_again = false;
 }
 
 /*

@@ -152,7 +152,7 @@ void gb_rule_soak_unfinished(const struct gb_exam *exam)
         return;
     const struct gb_record *last = rows.at[rows.count - 1];
     double planned_s = planned_soak_s(last->plan),
-           soaked_s = gb_tally(gb_alike(arena, rows, last, GB_BY_PLAN), GB_COLUMN_window_s).sum;
+           soaked_s = gb_tally(gb_alike(arena, rows, last, GB_BY_PLAN | GB_BY_ROUND), GB_COLUMN_window_s).sum;
     if (!(soaked_s < finished_share * planned_s))
         return;
     struct gb_exam of_host = *exam;

@@ -143,6 +143,39 @@ static void test_a_run_that_leaves_trials_out_has_still_finished(void **state)
     }
 }
 
+/* `sed` ends the records where a run could have been killed. */
+static void test_a_run_that_ends_between_its_parts_does_not_pass(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *cards, *run, *end;
+    } cases[] = {
+        {"card", SOAK "--repeat 2", "5,$d"},
+        {"card", SOAK "--repeat 2", "6,$d"},
+        {"card\ncard mode=prohibited display=on", BRIEFLY "--kernel bisect --set n=32,64 --at-once", "$d"},
+        {"card\ncard name=B",
+         "gpubench-standin profile --csv rows.csv --warmup 0 --duration 10ms --set gemm.n=64 --set atoms=500 "
+         "--set steps=2 --set bandwidth.bytes=1MiB --set latency.bytes=4KiB --set cache.bytes=4KiB",
+         "/,gpu1,/,$d"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        describe_machine(VIRTUAL "%s\n", cases[i].cards);
+        play(0, "%s && " SHOW "--strict rows.csv && sed '%s' rows.csv >saved.csv", cases[i].run,
+             cases[i].end);
+        assert_contains(play(1, SHOW "--strict saved.csv"), "has not finished");
+    }
+}
+
+static void test_a_rerun_whose_last_plan_has_no_trial_has_finished(void **state)
+{
+    (void)state;
+    describe_machine(VIRTUAL "card\ncard\n");
+    play(0, SUITE "&& " BRIEFLY
+                  "--kernel bandwidth --set op=p2p --set bytes=1MiB --at-once && mv rows.csv base.csv && "
+                  "gpubench-standin --csv rows.csv --baseline base.csv --devices 0 && " SHOW
+                  "--strict rows.csv");
+}
+
 /* Each plan of a rank gets a page of its own. */
 static void test_a_ranks_first_plan_is_not_taken_for_its_whole_run(void **state)
 {
@@ -438,6 +471,8 @@ int main(void)
         cmocka_unit_test(test_only_a_whole_doctor_clears_one_that_was_killed),
         cmocka_unit_test(test_a_run_that_ends_after_any_trial_but_its_last_does_not_pass),
         cmocka_unit_test(test_a_run_that_leaves_trials_out_has_still_finished),
+        cmocka_unit_test(test_a_run_that_ends_between_its_parts_does_not_pass),
+        cmocka_unit_test(test_a_rerun_whose_last_plan_has_no_trial_has_finished),
         cmocka_unit_test(test_a_ranks_first_plan_is_not_taken_for_its_whole_run),
         cmocka_unit_test(test_a_killed_run_counts_until_it_is_repeated),
         cmocka_unit_test(test_a_quiet_doctor_gives_causes_on_standard_error),

@@ -64,7 +64,7 @@ static void read_line(char *line)
         refuse("not a host line, nor one of the first 16 card lines", line);
     const char *pairs = line + 4 + strspn(line + 4, " ");
     check_keys(pairs, is_host ? host_defaults : card_defaults);
-    gb_copy_text(is_host ? machine.host : machine.cards[machine.count++], LINE_SIZE, pairs);
+    gb_append(is_host ? machine.host : machine.cards[machine.count++], LINE_SIZE, " ", "%s", pairs);
 }
 
 static void read_description(void)

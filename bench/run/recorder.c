@@ -111,7 +111,6 @@ static struct gb_record common_cells(const struct gb_recorder *recorder, const s
     struct gb_record row = gb_output_files_row(&run->files, config, time_utc);
     row.round = run->rounds;
     row.trial = run->trials;
-    row.trials_follow = recorder->trials_follow;
     row.plan = recorder->plan->text;
     row.seed = config->seed;
     row.input = config->input ? config->input : "";
@@ -158,7 +157,7 @@ static void report_failures(const struct gb_record *rows, size_t count, bool is_
 }
 
 int gb_recorder_add(struct gb_recorder *recorder, const struct gb_step *step, const struct gb_trial *trial,
-                    struct gb_error *err)
+                    bool trials_follow, struct gb_error *err)
 {
     static const char *statuses[GB_MAX_DEVICES * GB_MAX_TENANTS_A_DEVICE];
     struct gb_run *run = recorder->run;
@@ -168,6 +167,7 @@ int gb_recorder_add(struct gb_recorder *recorder, const struct gb_step *step, co
     char time_utc[GB_TIME_SIZE], details[DETAILS_SIZE];
     run->trials++;
     struct gb_record common = common_cells(recorder, step, time_utc, details);
+    common.trials_follow = trials_follow;
     double elapsed_s = step->experiment == GB_SOAK ? recorder->soaked_s : NAN;
     size_t first = run->records.count;
     if (gb_rows_add(&run->records, &common, trial, statuses, elapsed_s, err) < 0)

@@ -12,13 +12,12 @@ struct gb_recorder {
     const struct gb_config *config;
     const struct gb_plan *plan;
     char input_hash[GB_DIGEST_TEXT_SIZE];
-    double soaked_s;    /* so far; the caller adds each window of a soak */
-    bool trials_follow; /* the column, for the next trial that is added; the caller sets it */
+    double soaked_s; /* so far; the caller adds each window of a soak */
 };
 
 int gb_recorder_begin_plan(struct gb_recorder *recorder, const struct gb_plan *plan, struct gb_error *err);
 
 int gb_recorder_add(struct gb_recorder *recorder, const struct gb_step *step, const struct gb_trial *trial,
-                    struct gb_error *err);
+                    bool trials_follow, struct gb_error *err);
 
 #endif

@@ -40,30 +40,31 @@ struct schedule {
     /* Of the step under way. */
     const struct gb_step *step;
     bool passed_barrier, runs_apart;
-    bool is_tried_again; /* after the rows that are being recorded */
     double soak_left_s;
     struct gb_trial trial;    /* the latest attempt */
     struct gb_trial untraced; /* an attempt whose fault is yet to be traced to a device; else empty */
 };
 
 /* A soak's rows show by their length whether their round was finished. */
-static bool do_trials_follow(struct schedule *schedule)
+static bool do_trials_follow(struct schedule *schedule, bool is_tried_again)
 {
     return schedule->run->plans_follow || schedule->rounds_left > 0 ||
            (schedule->step->experiment != GB_SOAK &&
-            gb_device_status_has_more_trials(&schedule->devices, schedule->step, schedule->is_tried_again,
+            gb_device_status_has_more_trials(&schedule->devices, schedule->step, is_tried_again,
                                              &schedule->scratch));
 }
 
-static void record(struct schedule *schedule, const struct gb_trial *trial)
+/* `is_tried_again` if the step will go on without these tenants. */
+static void record(struct schedule *schedule, const struct gb_trial *trial, bool is_tried_again)
 {
     gb_progress_erase(schedule->config);
     /* Taken here, so that what befell a card in a warm-up or an abandoned attempt reaches a row too. */
     for (struct gb_trial part = {0}; gb_trial_next_device(trial, &part);)
         gb_monitor_take_health(schedule->runner.monitor, part.tenants->device, part.tenants->outcome.health);
-    schedule->recorder.trials_follow = do_trials_follow(schedule);
+    bool trials_follow = do_trials_follow(schedule, is_tried_again);
     if (!schedule->halted)
-        schedule->halted = gb_recorder_add(&schedule->recorder, schedule->step, trial, schedule->err) < 0;
+        schedule->halted =
+            gb_recorder_add(&schedule->recorder, schedule->step, trial, trials_follow, schedule->err) < 0;
 }
 
 /* Records a window that counts towards the step. A warm-up leaves no row. */
@@ -76,7 +77,7 @@ static void accept_window(void *observer, const struct gb_trial *trial)
         schedule->soak_left_s -= window_s;
     }
     if (!schedule->step->is_warmup)
-        record(schedule, trial);
+        record(schedule, trial, false);
 }
 
 static bool show_progress(void *observer)
@@ -175,11 +176,9 @@ static int run_and_save(struct schedule *schedule)
 /* Records by themselves the tenants of each device at fault, so that the step can go on without it. */
 static void drop_culprits(struct schedule *schedule)
 {
-    schedule->is_tried_again = true;
     for (struct gb_trial part = {0}; gb_trial_next_device(&schedule->trial, &part);)
         if (gb_device_status_drop(&schedule->devices, schedule->step, &part))
-            record(schedule, &part);
-    schedule->is_tried_again = false;
+            record(schedule, &part, true);
 }
 
 /*
@@ -191,7 +190,7 @@ static bool must_trace(struct schedule *schedule, const struct gb_tenant *culpri
 {
     struct gb_trial *trial = &schedule->trial, *untraced = &schedule->untraced;
     if (!culprit && untraced->count > 0)
-        record(schedule, untraced);
+        record(schedule, untraced, false);
     untraced->count = 0;
     if (!culprit || culprit->outcome.error.cause != GB_CAUSE_FAULT || trial->device_count == 1 ||
         !gb_serves_all_devices(trial, culprit) || culprit->peer)
